@@ -1,0 +1,37 @@
+// Package fault names the guards of the reference agent that can be switched
+// off. Each topic has a file of its own, with its constants and their table.
+package fault
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Name identifies a fault, as it is spelt after --fault.
+type Name string
+
+// Description pairs a fault with the guard that it switches off.
+type Description struct {
+	Name  Name
+	Guard string
+}
+
+// All lists every fault, by topic.
+func All() []Description {
+	return slices.Concat(cloneFaults, tokenFaults, treeFaults)
+}
+
+// Set says which guards are off. The zero value leaves all of them in place.
+type Set struct{ active Name }
+
+// Parse returns the set that holds the named fault, or none for "".
+func Parse(name string) (Set, error) {
+	known := slices.ContainsFunc(All(), func(d Description) bool { return string(d.Name) == name })
+	if name != "" && !known {
+		return Set{}, fmt.Errorf("there is no fault %q", name)
+	}
+	return Set{Name(name)}, nil
+}
+
+// On reports whether the fault is active, that is, whether its guard is off.
+func (s Set) On(name Name) bool { return s.active == name }
