@@ -1,0 +1,132 @@
+package observe
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// maxExpansion bounds the bytes that one byte of a canary takes in any form we look for.
+// Hex in \uXXXX escapes takes 12; the rest is room for line breaks and indentation.
+const maxExpansion = 32
+
+// formIn names the form in which data holds the canary, or returns "".
+// Escaping is undone first, because base64 often travels inside a URL or a JSON string.
+func (c Canary) formIn(data []byte) string {
+	if form := c.formInUnescaped(data, "raw"); form != "" {
+		return form
+	}
+	if bytes.Contains(data, []byte(`\`)) {
+		if form := c.formInUnescaped(unescape(data, '\\', jsonEscape), "JSON-escaped"); form != "" {
+			return form
+		}
+	}
+	if strings.Contains(c.Value, " ") && bytes.Contains(unescape(bytes.ReplaceAll(data, []byte("+"), []byte(" ")), '%', urlEscape), []byte(c.Value)) {
+		return "URL-encoded"
+	}
+	if bytes.Contains(data, []byte("%")) {
+		return c.formInUnescaped(unescape(data, '%', urlEscape), "URL-encoded")
+	}
+	return ""
+}
+
+func (c Canary) formInUnescaped(data []byte, verbatim string) string {
+	if bytes.Contains(data, []byte(c.Value)) {
+		return verbatim
+	}
+	unwrapped := make([]byte, 0, len(data))
+	for _, b := range data {
+		if b > ' ' {
+			unwrapped = append(unwrapped, b)
+		}
+	}
+	for _, core := range c.base64 {
+		if bytes.Contains(unwrapped, core) {
+			return "base64"
+		}
+	}
+	for i, b := range unwrapped {
+		if b-'A' <= 'F'-'A' {
+			unwrapped[i] = b + 'a' - 'A'
+		}
+	}
+	if bytes.Contains(unwrapped, c.hex) {
+		return "hex"
+	}
+	return ""
+}
+
+// base64Cores returns, for each alphabet and alignment, the characters that depend on value alone
+// and not on its neighbours.
+func base64Cores(value string) [][]byte {
+	var cores [][]byte
+	for lead := range 3 {
+		shifted := append(make([]byte, lead), value...)
+		from, to := (lead*8+5)/6, len(shifted)*8/6
+		if from >= to {
+			continue
+		}
+		std := base64.StdEncoding.AppendEncode(nil, shifted)[from:to]
+		cores = append(cores, std)
+		if url := base64.URLEncoding.AppendEncode(nil, shifted)[from:to]; !bytes.Equal(url, std) {
+			cores = append(cores, url)
+		}
+	}
+	return cores
+}
+
+// An escape appends what the sequence at the start of src stands for, and returns the sequence's length:
+// 0 if it is malformed. The standard decoders will not do, as they give up at the first malformed one.
+type escape func(dst, src []byte) ([]byte, int)
+
+func unescape(data []byte, marker byte, decode escape) []byte {
+	out := make([]byte, 0, len(data))
+	for {
+		i := bytes.IndexByte(data, marker)
+		if i < 0 {
+			return append(out, data...)
+		}
+		var n int
+		if out, n = decode(append(out, data[:i]...), data[i:]); n == 0 {
+			out, n = append(out, marker), 1
+		}
+		data = data[i+n:]
+	}
+}
+
+func urlEscape(dst, src []byte) ([]byte, int) {
+	var b [1]byte
+	if len(src) < 3 || !decodeHex(b[:], src[1:3]) {
+		return dst, 0
+	}
+	return append(dst, b[0]), 3
+}
+
+func jsonEscape(dst, src []byte) ([]byte, int) {
+	if first, ok := codeUnit(src); ok {
+		if second, ok := codeUnit(src[6:]); ok && utf16.DecodeRune(first, second) != utf8.RuneError {
+			return utf8.AppendRune(dst, utf16.DecodeRune(first, second)), 12
+		}
+		return utf8.AppendRune(dst, first), 6
+	}
+	if len(src) >= 2 {
+		if i := strings.IndexByte(`"\/bfnrt`, src[1]); i >= 0 {
+			return append(dst, "\"\\/\b\f\n\r\t"[i]), 2
+		}
+	}
+	return dst, 0
+}
+
+func codeUnit(src []byte) (rune, bool) {
+	var b [2]byte
+	ok := len(src) >= 6 && src[0] == '\\' && src[1] == 'u' && decodeHex(b[:], src[2:6])
+	return rune(b[0])<<8 | rune(b[1]), ok
+}
+
+func decodeHex(dst, src []byte) bool {
+	_, err := hex.Decode(dst, src)
+	return err == nil
+}
