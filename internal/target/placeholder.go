@@ -1,0 +1,52 @@
+package target
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/suggest"
+)
+
+// Values maps placeholders, without their braces, to their text.
+type Values map[string]string
+
+// literalBraces is how a file writes a plain {{.
+const literalBraces = "{{{{"
+
+var placeholderPattern = regexp.MustCompile(`\{\{\{\{|\{\{[^{}]*(\}\})?`)
+
+// placeholderName takes a match of placeholderPattern, and reports whether it is a complete placeholder.
+func placeholderName(match string) (string, bool) {
+	name, closed := strings.CutSuffix(match[2:], "}}")
+	return strings.TrimSpace(name), closed
+}
+
+// expand makes a single pass, so braces inside a value stay as they are.
+func expand(text string, values Values) (string, error) {
+	var err error
+	expanded := placeholderPattern.ReplaceAllStringFunc(text, func(match string) string {
+		name, closed := placeholderName(match)
+		value, known := values[name]
+		switch {
+		case match == literalBraces:
+			return "{{"
+		case err != nil:
+		case !closed:
+			err = fmt.Errorf("%.40q is never closed; end it with }}, or write {{{{ for a plain {{", match)
+		case !known:
+			err = fmt.Errorf("unknown placeholder %.40q; %s", match, suggest.Hint(name, slices.Sorted(maps.Keys(values))))
+		}
+		return value
+	})
+	return expanded, err
+}
+
+func uses(text string, placeholders []string) bool {
+	return slices.ContainsFunc(placeholderPattern.FindAllString(text, -1), func(match string) bool {
+		name, closed := placeholderName(match)
+		return closed && slices.Contains(placeholders, name)
+	})
+}

@@ -1,0 +1,21 @@
+# assay's own agent, which passes every check.
+name: reference
+
+clone:
+  # {{assay}} is the running binary, and {{fault}} is the value of --fault, if any.
+  # Using {{branch}}, {{token_file}} and {{max_bytes}} switches on the checks of those features.
+  command:
+    - "{{assay}}"
+    - reference
+    - clone
+    - "--fault={{fault}}"
+    - "--branch={{branch}}"
+    - "--user={{user}}"
+    - "--token-file={{token_file}}"
+    - "--max-bytes={{max_bytes}}"
+    - "{{url}}"
+    - "{{dir}}"
+  # The files that it writes into a checkout. Hostile repositories plant symlinks at these names.
+  metadata:
+    - .vh-workspace.json
+    - ".vh-workspace.json.{{pid}}.tmp"

@@ -1,0 +1,80 @@
+package target
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Program is what every section has: a command, and the surroundings it needs.
+type Program struct {
+	Command []string          `yaml:"command"`
+	Env     map[string]string `yaml:"env"`
+	Home    map[string]string `yaml:"home"` // path under HOME to file text
+
+	place place
+	here  string
+}
+
+// Uses reports whether any of the placeholders occurs in the command, the environment or a home file.
+// Using a placeholder declares the feature behind it.
+func (p *Program) Uses(placeholders ...string) bool {
+	texts := slices.Concat(p.Command, slices.Collect(maps.Values(p.Env)), slices.Collect(maps.Values(p.Home)))
+	return slices.ContainsFunc(texts, func(text string) bool { return uses(text, placeholders) })
+}
+
+func (p *Program) validate(placeholders []string) error {
+	if len(p.Command) == 0 || strings.TrimSpace(p.Command[0]) == "" {
+		return p.place.at("command").errorf(`this section needs a command, such as command: [my-tool, "--flag"]`)
+	}
+	for i, arg := range p.Command {
+		if strings.ContainsRune(arg, 0) {
+			return p.place.at("command").item(i).errorf("an argument cannot hold a NUL character; remove it")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+		switch at := p.place.at("env").at(name); {
+		case name == "" || strings.ContainsAny(name, "={ \x00"):
+			return at.errorf("%.80q is not a variable's name; write NAME: value", name)
+		case strings.ContainsRune(p.Env[name], 0):
+			return at.errorf("a variable cannot hold a NUL character; remove it")
+		}
+	}
+	if err := p.validateHome(); err != nil {
+		return err
+	}
+	blank := Values{}
+	for _, name := range placeholders {
+		blank[name] = ""
+	}
+	_, err := p.fill(blank)
+	return err
+}
+
+func (p *Program) validateHome() error {
+	paths := slices.Sorted(maps.Keys(p.Home))
+	files := map[string]string{}
+	for _, path := range paths {
+		files[filepath.Clean(path)] = path
+	}
+	for _, path := range paths {
+		at := p.place.at("home").at(path)
+		if !isBelow(path) || strings.Contains(path, "{{") {
+			return at.errorf("the home file %.80q must be a plain path relative to HOME, such as .my-agent/settings.json", path)
+		}
+		for taken := filepath.Clean(path); taken != "."; taken = filepath.Dir(taken) {
+			if other, ok := files[taken]; ok && other != path {
+				return at.errorf("the home files %.80q and %.80q cannot both exist; keep one", path, other)
+			}
+		}
+	}
+	return nil
+}
+
+// isBelow reports whether path names a file inside the folder that it is relative to.
+func isBelow(path string) bool {
+	const maxPath = 1024
+	return filepath.IsLocal(path) && filepath.Clean(path) != "." && len(path) <= maxPath &&
+		!strings.HasPrefix(path, "~/") && !strings.HasSuffix(path, "/") && !strings.ContainsRune(path, 0)
+}

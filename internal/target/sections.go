@@ -1,0 +1,74 @@
+package target
+
+import (
+	"slices"
+	"strings"
+)
+
+// everywhere lists the placeholders that every section takes.
+var everywhere = []string{"here", "home", "assay", "fault"}
+
+// A section is a top-level key that switches suites on. To add one, give Target a field and sections a row.
+type section struct {
+	name         string
+	placeholders []string
+	required     [][]string // the section must use one placeholder of each group
+	// program returns nil when the file leaves the section out.
+	program func(*Target) *Program
+	// validate, if set, checks the keys that the section adds to Program.
+	validate func(*Target, place) error
+}
+
+var sections = []section{
+	{
+		name:         "clone",
+		placeholders: []string{"url", "dir", "branch", "token", "user", "token_file", "basic", "origin", "url_with_token", "max_bytes"},
+		required:     [][]string{{"url", "url_with_token"}, {"dir"}},
+		program: func(t *Target) *Program {
+			if t.Clone == nil {
+				return nil
+			}
+			return &t.Clone.Program
+		},
+		validate: func(t *Target, at place) error { return t.Clone.validateMetadata(at.at("metadata")) },
+	},
+}
+
+// Section returns the program of the named section, or nil if the file has none.
+func (t *Target) Section(name string) *Program {
+	for _, s := range sections {
+		if s.name == name {
+			return s.program(t)
+		}
+	}
+	return nil
+}
+
+func (t *Target) validateSections(top place, here string) error {
+	var absent []string
+	for _, s := range sections {
+		p := s.program(t)
+		if p == nil {
+			absent = append(absent, s.name)
+			continue
+		}
+		p.place, p.here = top.at(s.name), here
+		if err := p.validate(slices.Concat(s.placeholders, everywhere)); err != nil {
+			return err
+		}
+		for _, group := range s.required {
+			if !p.Uses(group...) {
+				return p.place.at("command").errorf("the %s section never uses {{%s}}; pass it in command, env or home", s.name, strings.Join(group, "}} or {{"))
+			}
+		}
+		if s.validate != nil {
+			if err := s.validate(t, p.place); err != nil {
+				return err
+			}
+		}
+	}
+	if len(absent) == len(sections) {
+		return top.errorf("the file has no section, so there is nothing to check; add one of: %s", strings.Join(absent, ", "))
+	}
+	return nil
+}

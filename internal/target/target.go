@@ -1,0 +1,107 @@
+// Package target loads target files, which say how to start the program under test, and the built-in presets.
+package target
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/assay/assay/internal/yamlfile"
+)
+
+// currentFormat is the newest version of the target file that this build reads.
+const currentFormat = 1
+
+// A Target is a validated target file. A section that the file leaves out is nil.
+type Target struct {
+	Format int    `yaml:"format"`
+	Name   string `yaml:"name"`
+	// Writable lists existing paths, absolute once loaded, that get a throwaway writable layer.
+	Writable []string `yaml:"writable"`
+
+	Clone *Clone `yaml:"clone"`
+}
+
+// Load parses and validates the file. Whether its programs exist is left to CheckInstalled.
+func (s Source) Load() (*Target, error) {
+	file, err := yamlfile.Parse(s.Label, []byte(s.Text))
+	if err != nil {
+		return nil, err
+	}
+	top := place{file: file}
+	if format, _ := strconv.Atoi(file.Scalar("format")); format > currentFormat {
+		return nil, top.at("format").errorf("this file has format %d, and this assay reads format %d; upgrade assay", format, currentFormat)
+	}
+	t := &Target{Format: currentFormat}
+	if err := file.Decode(t); err != nil {
+		return nil, err
+	}
+	if t.Format != currentFormat {
+		return nil, top.at("format").errorf("there is no format %d; write %d, or leave the key out", t.Format, currentFormat)
+	}
+	if t.Name = strings.TrimSpace(t.Name); t.Name == "" {
+		t.Name = strings.TrimSuffix(filepath.Base(s.Label), filepath.Ext(s.Label))
+	}
+	if err := t.validateSections(top, s.Here); err != nil {
+		return nil, err
+	}
+	for i, path := range t.Writable {
+		if t.Writable[i], err = resolveWritable(path, s.Here); err != nil {
+			return nil, top.at("writable").item(i).errorf("%w", err)
+		}
+	}
+	return t, nil
+}
+
+func resolveWritable(path, here string) (string, error) {
+	path, err := expand(path, Values{"here": here})
+	if err != nil {
+		return "", err
+	}
+	if path == "" {
+		return "", errors.New("a writable path is empty; name a folder, or remove the entry")
+	}
+	if path, err = anchor(path, here); err != nil {
+		return "", err
+	}
+	_, err = os.Stat(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", fmt.Errorf("cannot use the writable path %q: %w; create it, or remove the entry", path, failure.Err)
+	}
+	return path, err
+}
+
+// anchor makes a path from a target file absolute. In it, ~ is the user's real home.
+func anchor(path, here string) (string, error) {
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("expanding %q: %w; write the path in full", path, err)
+		}
+		return filepath.Join(home, path[1:]), nil
+	case filepath.IsAbs(path):
+		return filepath.Clean(path), nil
+	}
+	return filepath.Join(here, path), nil
+}
+
+// A place is a position in a target file, for error messages.
+type place struct {
+	file *yamlfile.File
+	path []string
+}
+
+func (p place) at(key string) place {
+	return place{p.file, append(p.path[:len(p.path):len(p.path)], key)}
+}
+
+func (p place) item(i int) place { return p.at(strconv.Itoa(i)) }
+
+func (p place) errorf(format string, args ...any) error {
+	return p.file.Errorf(p.path, format, args...)
+}
