@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/assay/assay/internal/yamlfile"
 )
@@ -45,6 +46,9 @@ func (s Source) Load() (*Target, error) {
 	}
 	if t.Name = strings.TrimSpace(t.Name); t.Name == "" {
 		t.Name = strings.TrimSuffix(filepath.Base(s.Label), filepath.Ext(s.Label))
+	}
+	if strings.ContainsFunc(t.Name, unicode.IsControl) {
+		return nil, top.at("name").errorf("the name %.80q holds a control character; write one line of plain text", t.Name)
 	}
 	if err := t.validateSections(top, s.Here); err != nil {
 		return nil, err

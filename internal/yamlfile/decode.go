@@ -160,11 +160,11 @@ func setScalar(v reflect.Value, text string) (want string, ok bool) {
 		v.SetBool(strings.EqualFold(text, "true"))
 		return "true or false", v.Bool() || strings.EqualFold(text, "false")
 	case v.CanInt():
-		i, err := strconv.ParseInt(text, 10, v.Type().Bits())
+		i, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, v.Type().Bits())
 		v.SetInt(i)
 		return "a whole number", err == nil
 	case v.CanUint():
-		u, err := strconv.ParseUint(text, 10, v.Type().Bits())
+		u, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, v.Type().Bits())
 		v.SetUint(u)
 		return "a whole number from 0 up", err == nil
 	case v.CanFloat():

@@ -2,7 +2,7 @@
 // sentence that starts with the file's name and line.
 //
 // A file may be UTF-8, or UTF-16 with a byte-order mark. It may be up to 1 MiB long, 64 levels deep,
-// and hold 20,000 words and signs, with aliases counted as what they stand for.
+// and hold 20,000 words and signs, with aliases counted as what they stand for. A line may hold 128 tabs.
 package yamlfile
 
 import (
@@ -22,6 +22,7 @@ const (
 	maxBytes = 1 << 20
 	maxDepth = 64
 	maxItems = 20_000
+	maxTabs  = 128 // in one line: the lexer looks far ahead from each
 )
 
 // A File is a parsed document that remembers the line of each value.
@@ -90,6 +91,9 @@ func (f *File) decodeText(data []byte) (string, error) {
 	for i, line := range strings.Split(text, "\n") {
 		if !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && r != '\t' }) {
 			return "", f.errorAt(i+1, "this line is not UTF-8 text, or holds a control character; save the file as plain UTF-8")
+		}
+		if strings.Count(line, "\t") > maxTabs {
+			return "", f.errorAt(i+1, "this line holds more than the limit of %d tabs", maxTabs)
 		}
 	}
 	return text, nil

@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -27,7 +28,7 @@ func (f *File) parseSyntax(text string) (body ast.Node, err error) {
 		}
 	}()
 	tokens := lexer.Tokenize(text)
-	if err := f.screen(tokens); err != nil {
+	if err := cmp.Or(f.screen(tokens), f.oneDocument(tokens)); err != nil {
 		return nil, err
 	}
 	parsed, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -35,18 +36,31 @@ func (f *File) parseSyntax(text string) (body ast.Node, err error) {
 		return nil, f.explain(err, text)
 	}
 	for _, doc := range parsed.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
+		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
+			return doc.Body, nil
 		}
-		if body != nil {
-			return nil, f.errorAt(lineOf(doc.Body), "a second YAML document starts here; keep one document in a file")
+	}
+	return nil, fmt.Errorf("%s: the file is empty, or holds only comments", f.name)
+}
+
+// oneDocument looks at tokens, because the parser drops whatever follows an empty document.
+func (f *File) oneDocument(tokens token.Tokens) error {
+	var begun, ended bool
+	var directiveLine int
+	for _, tk := range tokens {
+		switch {
+		case tk.Type == token.DirectiveType:
+			directiveLine = tk.Position.Line
+		case tk.Type == token.CommentType || tk.Position.Line == directiveLine:
+		case tk.Type == token.DocumentHeaderType || tk.Type == token.DocumentEndType:
+			begun, ended = true, begun
+		case ended:
+			return f.errorAt(tk.Position.Line, "a second YAML document starts here; keep one document in a file")
+		default:
+			begun = true
 		}
-		body = doc.Body
 	}
-	if body == nil {
-		return nil, fmt.Errorf("%s: the file is empty, or holds only comments", f.name)
-	}
-	return body, nil
+	return nil
 }
 
 // screen applies the limits ahead of the parser, whose cost grows with the square of depth and of width.
@@ -88,6 +102,14 @@ func (f *File) explain(err error, text string) error {
 	source := lines[line-1]
 	if indent := source[:len(source)-len(strings.TrimLeft(source, " \t"))]; strings.Contains(indent, "\t") && !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return f.errorAt(line, adviceTabs)
+	}
+	switch trimmed := strings.TrimSpace(source); {
+	case strings.HasPrefix(trimmed, "```"):
+		return f.errorAt(line, "this is a Markdown code fence; remove it, and the one that closes it")
+	case strings.HasPrefix(trimmed, "//"):
+		return f.errorAt(line, "a comment starts with #, not //")
+	case strings.ContainsRune(source, '\u00A0'):
+		return f.errorAt(line, "this line holds a no-break space (U+00A0); replace it with a plain space")
 	}
 	if before, _, found := strings.Cut(source, "{{"); found && strings.Count(before, `"`)%2 == 0 && strings.Count(before, "'")%2 == 0 {
 		return f.errorAt(line, adviceQuote)
