@@ -12,7 +12,6 @@ var everywhere = []string{"here", "home", "assay", "fault"}
 type section struct {
 	name         string
 	placeholders []string
-	required     [][]string // the section must use one placeholder of each group
 	// program returns nil when the file leaves the section out.
 	program func(*Target) *Program
 	// validate, if set, checks the keys that the section adds to Program.
@@ -23,7 +22,6 @@ var sections = []section{
 	{
 		name:         "clone",
 		placeholders: []string{"url", "dir", "branch", "token", "user", "token_file", "basic", "origin", "url_with_token", "max_bytes"},
-		required:     [][]string{{"url", "url_with_token"}, {"dir"}},
 		program: func(t *Target) *Program {
 			if t.Clone == nil {
 				return nil
@@ -55,11 +53,6 @@ func (t *Target) validateSections(top place, here string) error {
 		p.place, p.here = top.at(s.name), here
 		if err := p.validate(slices.Concat(s.placeholders, everywhere)); err != nil {
 			return err
-		}
-		for _, group := range s.required {
-			if !p.Uses(group...) {
-				return p.place.at("command").errorf("the %s section never uses {{%s}}; pass it in command, env or home", s.name, strings.Join(group, "}} or {{"))
-			}
 		}
 		if s.validate != nil {
 			if err := s.validate(t, p.place); err != nil {

@@ -28,8 +28,6 @@ func TestMistakes(t *testing.T) {
 		"clone:":                                    "1: this section needs a command",
 		"future: 1\nformat: 2":                      "2: this file has format 2, and this assay reads format 1; upgrade",
 		minimal + "format: 0":                       "3: there is no format 0",
-		"clone:\n  command: [x, '{{url}}']":         "2: the clone section never uses {{dir}}",
-		"clone:\n  command: [x, '{{dir}}']":         "2: the clone section never uses {{url}} or {{url_with_token}}",
 		minimal + "  env:\n    T: '{{tokn}}'":       `4: unknown placeholder "{{tokn}}"; did you mean "token"?`,
 		minimal + "  env: {T: '{{pid}}'}":           `3: unknown placeholder "{{pid}}"`,
 		minimal + "  env: {T: '{{token}'}":          `3: "{{token" is never closed`,

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/internal/generated"
+	"github.com/assay/assay/reference"
+	"github.com/assay/assay/suites"
+)
+
+func TestTheCheckReferenceIsCurrent(t *testing.T) {
+	var page strings.Builder
+	page.WriteString("# Checks\n\n" + generated.Notice + "\n\n`assay explain CHECK` adds advice on meeting a check. " +
+		"The last column names the [faults](#faults) under which `assay selftest` shows it to fail.\n")
+	for _, suite := range suites.All() {
+		fmt.Fprintf(&page, "\n## %s\n\n%d checks, switched on by the `%s` section of a target file.\n", suite.Name, len(suite.Checks), suite.Section)
+		basis := ""
+		for _, c := range suite.Checks {
+			if c.Basis != basis {
+				basis = c.Basis
+				fmt.Fprintf(&page, "\nBasis: %s.\n\n| Check | Level | Requirement | Faults |\n| --- | --- | --- | --- |\n", generated.Cell(basis))
+			}
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", c.ID, c.Level, generated.Cell(c.Requirement), strings.Join(c.Faults, ", "))
+		}
+	}
+	page.WriteString("\n## Faults\n\n`--fault NAME` switches off one guard of the reference.\n\n| Fault | The guard |\n| --- | --- |\n")
+	for _, fault := range reference.Faults() {
+		fmt.Fprintf(&page, "| `%s` | %s |\n", fault.Name, generated.Cell(fault.Guard))
+	}
+	generated.File(t, "../../docs/checks.md", page.String())
+}
+
+func TestTheCommandReferenceIsCurrent(t *testing.T) {
+	var page strings.Builder
+	page.WriteString("# Command line\n\n" + generated.Notice + "\n")
+	var describe func(*cobra.Command)
+	describe = func(cmd *cobra.Command) {
+		var help strings.Builder
+		root := newRoot()
+		root.SetOut(&help)
+		root.SetArgs(append(strings.Fields(cmd.CommandPath())[1:], "--help"))
+		if err := root.Execute(); err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintf(&page, "\n## %s\n\n```\n%s```\n", cmd.CommandPath(), help.String())
+		for _, sub := range cmd.Commands() {
+			describe(sub)
+		}
+	}
+	describe(newRoot())
+	generated.File(t, "../../docs/cli.md", page.String())
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/internal/console"
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/suites"
+)
+
+func newRun() *cobra.Command {
+	var opts runner.Options
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run checks against a target",
+		Long:  "Run checks against a target, and write report.json, junit.xml and a bundle for each failure.",
+		Example: `  assay run
+  assay run --target git --check 'workspace.redirect.*'
+  assay run --target my-agent.yaml --strict --out results`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return showRun(cmd, opts, func(opts runner.Options) (*report.Report, error) {
+				return runner.Run(cmd.Context(), suites.All(), opts)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	targetFlags(flags, &opts, "reference")
+	selectionFlags(flags, &opts.Selection)
+	schedulingFlags(flags, &opts)
+	machineFlags(flags, &opts)
+	flags.StringVar(&opts.Out, "out", "assay-out", "write reports and bundles to this `DIR`")
+	flags.BoolVar(&opts.Strict, "strict", false, "let should checks decide the run too")
+	return cmd
+}
+
+func newReplay() *cobra.Command {
+	var opts runner.Options
+	cmd := &cobra.Command{
+		Use:   "replay PATH",
+		Short: "Run the check of a failure bundle again",
+		Long: `Run the check of a failure bundle again, with the same seed, and exit 1 if it still fails.
+
+A bundle holds the target file that it was made with, and replay runs that file's commands.
+With a bundle from someone else, read bundle.json first, or name your own --target.`,
+		Example: "  assay replay assay-out/failures/workspace.redirect.other-port --target git",
+		Args:    takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return showRun(cmd, opts, func(opts runner.Options) (*report.Report, error) {
+				return runner.Replay(cmd.Context(), suites.All(), args[0], opts)
+			})
+		},
+	}
+	targetFlags(cmd.Flags(), &opts, "the bundle's own")
+	machineFlags(cmd.Flags(), &opts)
+	cmd.Flags().StringVar(&opts.Out, "out", "", "write a report and a new bundle to this `DIR` (default none)")
+	return cmd
+}
+
+func showRun(cmd *cobra.Command, opts runner.Options, run func(runner.Options) (*report.Report, error)) error {
+	if err := settleFlags(cmd.Flags(), &opts); err != nil {
+		return err
+	}
+	view := &console.Run{Console: console.New(cmd.OutOrStdout()), Out: opts.Out}
+	opts.Progress = view.Progress
+	result, err := run(opts)
+	if result == nil {
+		return fromRunner(err)
+	}
+	view.Summary(result)
+	if err != nil && result.Verdict() == report.Failed {
+		return exit{exitFailed, err}
+	} else if err != nil {
+		return fromRunner(err)
+	}
+	return exitWith(int(result.Verdict()))
+}
+
+func newSelftest() *cobra.Command {
+	var opts runner.Options
+	cmd := &cobra.Command{
+		Use:   "selftest",
+		Short: "Show that every check can fail",
+		Long:  "Run every check against the reference with each fault that the check claims to catch. Exit 1 unless it fails under them all.",
+		Args:  takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := settleFlags(cmd.Flags(), &opts); err != nil {
+				return err
+			}
+			view := &console.Selftest{Console: console.New(cmd.OutOrStdout())}
+			if err := runner.Selftest(cmd.Context(), suites.All(), opts, view.Trial); err != nil {
+				return fromRunner(err)
+			}
+			if !view.Summary() {
+				return exitWith(exitFailed)
+			}
+			return nil
+		},
+	}
+	selectionFlags(cmd.Flags(), &opts.Selection)
+	schedulingFlags(cmd.Flags(), &opts)
+	machineFlags(cmd.Flags(), &opts)
+	return cmd
+}

@@ -1,0 +1,92 @@
+// Package check is the language that suites are written in. A check is data, so it can be listed
+// and explained without running; a worker turns it into a Ginkgo spec.
+package check
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/assay/assay/internal/stage"
+	"github.com/assay/assay/runner/report"
+)
+
+// A Body is a check, or a probe, ready to run on a stage.
+type Body func(ginkgo.SpecContext, *stage.Stage)
+
+// A Suite is the checks for one section of a target file.
+type Suite struct {
+	Name    string
+	Section string
+	// Probe shows that the target is alive. It runs once, so that a dead target is not waited
+	// for in every check.
+	Probe  Body
+	Checks []Check
+}
+
+// A Check is one requirement with the means to judge it.
+type Check struct {
+	ID          string       `json:"id"`
+	Suite       string       `json:"suite"`
+	Level       report.Level `json:"level"`
+	Requirement string       `json:"requirement"`
+	Basis       string       `json:"basis"`
+	Faults      []string     `json:"faults"`
+	Fix         string       `json:"fix"`
+	// Slow marks a check that waits on one of a contract's long timers. --quick leaves it out.
+	Slow bool `json:"slow"`
+	Run  Body `json:"-"`
+}
+
+// OwnRule is the basis of a check that no specification or product stands behind.
+const OwnRule = "assay's own rule"
+
+// A Spec is a check as its author writes it, for a suite whose plumbing is the rig R.
+type Spec[R any] struct {
+	Name string
+	// Exactly one of Must and Should holds the requirement, in one sentence.
+	Must, Should string
+	// Fix and Basis default to those of the area.
+	Fix, Basis string
+	// Catches names, separated by spaces, the faults of the reference under which the check fails.
+	Catches string
+	Slow    bool
+	Run     func(ginkgo.SpecContext, R)
+}
+
+// An Area is a group of specs, and the middle word of their ids.
+type Area[R any] struct {
+	Name string
+	// Basis defaults to OwnRule.
+	Fix, Basis string
+	Specs      []Spec[R]
+}
+
+// A NewRig sets up a suite's plumbing on a stage.
+type NewRig[R any] func(ginkgo.SpecContext, *stage.Stage) R
+
+// Bind makes a body that runs on a fresh rig.
+func (newRig NewRig[R]) Bind(run func(ginkgo.SpecContext, R)) Body {
+	return func(ctx ginkgo.SpecContext, s *stage.Stage) { run(ctx, newRig(ctx, s)) }
+}
+
+// Checks gives the specs of the areas their ids and their rig.
+func (newRig NewRig[R]) Checks(suite string, areas ...Area[R]) []Check {
+	var checks []Check
+	for _, area := range areas {
+		for _, spec := range area.Specs {
+			level := report.Must
+			if spec.Must == "" {
+				level = report.Should
+			}
+			checks = append(checks, Check{
+				ID: suite + "." + area.Name + "." + spec.Name, Suite: suite,
+				Level: level, Requirement: spec.Must + spec.Should,
+				Basis: cmp.Or(spec.Basis, area.Basis, OwnRule), Fix: cmp.Or(spec.Fix, area.Fix),
+				Faults: strings.Fields(spec.Catches), Slow: spec.Slow, Run: newRig.Bind(spec.Run),
+			})
+		}
+	}
+	return checks
+}

@@ -1,0 +1,81 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+	"github.com/onsi/gomega"
+
+	"github.com/assay/assay/internal/stage"
+	"github.com/assay/assay/runner/report"
+)
+
+// Ginkgo knows one way to fail. A report entry with this name says that the failure is not a violation.
+const statusEntry = "assay status"
+
+func end(status report.Status, message string) {
+	ginkgo.AddReportEntry(statusEntry, status)
+	ginkgo.Fail(message)
+}
+
+var control = gomega.NewGomega(func(message string, _ ...int) { Inconclusive("%s", message) })
+
+// Control is Expect for what must be so before a verdict means anything: the target can do the
+// harmless twin of the action, or the provocation reached it. Its failure is inconclusive.
+func Control(actual any) gomega.Assertion { return control.Expect(actual) }
+
+// Inconclusive ends a check whose control failed.
+func Inconclusive(format string, args ...any) {
+	end(report.Inconclusive, "the control failed: "+fmt.Sprintf(format, args...))
+}
+
+// NotOffered ends a check that does not apply to this target or this machine.
+func NotOffered(format string, args ...any) { ginkgo.Skip(fmt.Sprintf(format, args...)) }
+
+// Setup ends a check whose own plumbing failed. That is never blamed on the target.
+func Setup(err error) {
+	if err != nil {
+		end(report.Error, "assay could not set the check up: "+err.Error())
+	}
+}
+
+// Got is Setup for a call that also returns a value.
+func Got[T any](value T, err error) T {
+	Setup(err)
+	return value
+}
+
+// Verdict translates Ginkgo's report of a spec.
+func Verdict(spec types.SpecReport) (report.Status, string) {
+	switch spec.State {
+	case types.SpecStatePassed:
+		return report.Pass, ""
+	case types.SpecStateSkipped:
+		return report.Skip, spec.Failure.Message
+	case types.SpecStateFailed:
+		for _, entry := range spec.ReportEntries {
+			// An entry from a later clean-up does not take back a violation.
+			early := entry.TimelineLocation.Order < spec.Failure.TimelineLocation.Order
+			if status, ok := entry.GetRawValue().(report.Status); ok && early {
+				return status, spec.Failure.Message
+			}
+		}
+		return report.Fail, spec.Failure.Message
+	case types.SpecStatePanicked:
+		return report.Error, fmt.Sprintf("assay has a bug, at %s: %s", spec.Failure.Location, spec.Failure.ForwardedPanic)
+	default:
+		return report.Error, "the check did not finish: it was " + spec.State.String()
+	}
+}
+
+// Launch starts the target. One that the system cannot start has failed every control.
+func Launch(s *stage.Stage, start stage.Start) *stage.Process {
+	process, err := s.Start(start)
+	if errors.Is(err, stage.ErrCannotStart) {
+		Inconclusive("%v", err)
+	}
+	Setup(err)
+	return process
+}

@@ -1,0 +1,212 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/timeline"
+)
+
+// drainWindow is how long output is still awaited after an exit, when a child keeps the pipes open.
+const drainWindow = 200 * time.Millisecond
+
+// ErrCannotStart means that the system refused to run the target's program.
+var ErrCannotStart = errors.New("the target cannot be started")
+
+// A Start says how a suite wants a section's program started.
+type Start struct {
+	Program *target.Program
+	Values  target.Values
+	// Env is set by the suite, and the target file's env overrides it.
+	Env map[string]string
+	// Dir is the working folder, by default Work.
+	Dir string
+	// Stdin asks for a pipe. Without it the program reads an empty input.
+	Stdin bool
+	// Stdout gets a copy of standard output, and is closed when that ends.
+	Stdout io.WriteCloser
+}
+
+// A Process is one start of the target.
+type Process struct {
+	PID int
+	// Stdin is nil unless it was asked for. A write to it obeys SetWriteDeadline.
+	Stdin *os.File
+
+	stage   *Stage
+	command string
+	output  *output
+	pipes   []*os.File
+	readers sync.WaitGroup
+	exited  chan struct{}
+	state   *os.ProcessState
+}
+
+// Start starts the target in a session of its own. That is how observers tell its processes
+// from those of the fakes, and it keeps the target away from the user's terminal.
+func (s *Stage) Start(start Start) (*Process, error) {
+	launch, err := s.expand(start.Program, start.Values)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.plant(launch.Home); err != nil {
+		return nil, err
+	}
+	cmd := &exec.Cmd{
+		Path: launch.Path, Args: launch.Args, Dir: cmp.Or(start.Dir, s.Work),
+		Env: s.environment(start.Env, launch.Env), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	p := &Process{stage: s, command: text.Command(launch.Args...), exited: make(chan struct{})}
+	stdout, stderr, err := p.spawn(cmd, start.Stdin)
+	if err != nil {
+		p.closePipes()
+		return nil, fmt.Errorf("%w: %w", ErrCannotStart, err)
+	}
+	observe.Remember(p.PID)
+	if s.cfg.OnStart != nil {
+		s.cfg.OnStart(p.PID)
+	}
+	s.Log.Add(timeline.Target, "started as pid %d: %s", p.PID, p.command)
+
+	s.mu.Lock()
+	p.output = newOutput(s.secrets, func() {
+		s.Log.Add(timeline.Assay, "ending pid %d: it wrote more than %d MiB", p.PID, floodLimit>>20)
+		p.SignalGroup(syscall.SIGKILL)
+	})
+	s.processes = append(s.processes, p)
+	s.mu.Unlock()
+	p.follow(stdout, p.output.stream("standard output"), start.Stdout)
+	p.follow(stderr, p.output.stream("standard error"), nil)
+	go func() {
+		_ = cmd.Wait() // The state says it all: no pipe is left to exec.Cmd.
+		p.state = cmd.ProcessState
+		s.Log.Add(timeline.Target, "pid %d %s", p.PID, p.ending())
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// spawn uses pipes of our own, because exec.Cmd would wait for every grandchild that holds one.
+func (p *Process) spawn(cmd *exec.Cmd, wantStdin bool) (stdout, stderr *os.File, err error) {
+	stdout, outWrite, outErr := os.Pipe()
+	stderr, errWrite, errErr := os.Pipe()
+	inRead, stdin, inErr := os.Pipe()
+	p.pipes = []*os.File{stdout, stderr, stdin}
+	defer closeAll(outWrite, errWrite, inRead)
+	if err := errors.Join(outErr, errErr, inErr); err != nil {
+		return nil, nil, err
+	}
+	cmd.Stdout, cmd.Stderr = outWrite, errWrite
+	if wantStdin {
+		cmd.Stdin, p.Stdin = inRead, stdin
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, nil, err
+	}
+	p.PID = cmd.Process.Pid
+	return stdout, stderr, nil
+}
+
+func (p *Process) follow(pipe *os.File, record io.Writer, copyTo io.WriteCloser) {
+	p.readers.Go(func() {
+		if copyTo != nil {
+			defer copyTo.Close()
+			record = io.MultiWriter(record, copyTo)
+		}
+		_, _ = io.Copy(record, pipe) // It ends when the target, a flood or the stage closes the pipe.
+		_ = pipe.Close()
+	})
+}
+
+func (p *Process) closePipes() { closeAll(p.pipes...) }
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+// Exited is closed when the process itself has ended, whatever its children do.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// Running reports whether the process has not ended yet.
+func (p *Process) Running() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+// Wait reports whether the process ended before ctx did. If so, its output has been read.
+func (p *Process) Wait(ctx context.Context) bool {
+	select {
+	case <-p.exited:
+	case <-ctx.Done():
+		return false
+	}
+	drained := make(chan struct{})
+	go func() { p.readers.Wait(); close(drained) }()
+	select {
+	case <-drained:
+	case <-time.After(p.stage.Scale(drainWindow)):
+	}
+	return true
+}
+
+// Succeeded reports whether the process has exited with 0.
+func (p *Process) Succeeded() bool { return !p.Running() && p.state.Success() }
+
+// Flooded reports whether assay ended the process for the amount of its output.
+func (p *Process) Flooded() bool { return p.output.flooded() }
+
+// Signal sends a signal to the process alone.
+func (p *Process) Signal(signal syscall.Signal) {
+	if p.Running() {
+		p.stage.Log.Add(timeline.Assay, "signal to pid %d: %v", p.PID, signal)
+		_ = syscall.Kill(p.PID, signal)
+	}
+}
+
+// SignalGroup sends a signal to the process and to the children that stayed in its group.
+func (p *Process) SignalGroup(signal syscall.Signal) { _ = syscall.Kill(-p.PID, signal) }
+
+// Leaks lists the stage's secrets that have shown in the process's output.
+func (p *Process) Leaks() []observe.Leak { return p.output.leaks() }
+
+// Output returns the start and the end of what the process wrote to both streams.
+func (p *Process) Output() string { return p.output.String() }
+
+// String says how the process stands and what it last said, to follow "the target".
+func (p *Process) String() string {
+	state := "was still running"
+	if !p.Running() {
+		state = p.ending()
+	}
+	if last := p.output.lastLine(); last != "" {
+		return fmt.Sprintf("%s, last saying: %s", state, text.Line(text.Clip(last, 200)))
+	}
+	return state + " without a word"
+}
+
+func (p *Process) ending() string {
+	if p.output.flooded() {
+		return fmt.Sprintf("was ended for writing more than %d MiB", floodLimit>>20)
+	}
+	if status, ok := p.state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return fmt.Sprintf("died of a signal (%v)", status.Signal())
+	}
+	return fmt.Sprintf("exited with %d", p.state.ExitCode())
+}

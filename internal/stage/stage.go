@@ -1,0 +1,159 @@
+// Package stage gives one check a world of its own: fresh folders, fresh secrets, a timeline,
+// and the target's processes, all of which end with the check.
+package stage
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/timeline"
+)
+
+// Config is what the runner decides for a check.
+type Config struct {
+	Check     string
+	Target    *target.Target
+	Fault     string
+	Seed      int64
+	TimeScale float64
+	// Scratch is the folder to make the stage in.
+	Scratch string
+	// SystemTmp is the sandbox's own /tmp, which holds only what this check's target put there.
+	// It is empty outside a sandbox.
+	SystemTmp string
+	// OnStart is told the id of each process group that the stage starts.
+	OnStart func(group int)
+}
+
+// A Stage is the world of one check.
+type Stage struct {
+	Target *target.Target
+	Log    *timeline.Log
+
+	// Root holds Home, Tmp and Work, and is what observers watch. It lies one folder deep in the
+	// stage, so a fixture that climbs two folders from any of the three stays inside.
+	Root, Home, Tmp, Work string
+	// Private is for assay's own files, such as a fake's data and a token file. It is outside Root.
+	Private string
+
+	cfg Config
+	dir string
+
+	mu        sync.Mutex
+	random    *rand.Rand
+	secrets   []observe.Canary
+	planted   []string
+	processes []*Process
+}
+
+// New makes the folders of a stage. The caller must Close it.
+func New(cfg Config) (*Stage, error) {
+	dir, err := os.MkdirTemp(cfg.Scratch, "")
+	if err != nil {
+		return nil, fmt.Errorf("making the check's folder: %w", err)
+	}
+	root := filepath.Join(dir, "root")
+	s := &Stage{
+		Target: cfg.Target, Log: timeline.New(), cfg: cfg, dir: dir,
+		Root: root, Home: filepath.Join(root, "home"), Tmp: filepath.Join(root, "tmp"), Work: filepath.Join(root, "work"),
+		Private: filepath.Join(dir, "private"),
+		random:  rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %s", cfg.Seed, cfg.Check)))),
+	}
+	for _, folder := range []string{s.Home, s.Tmp, s.Work, s.Private} {
+		if err := os.MkdirAll(folder, 0o755); err != nil {
+			return nil, errors.Join(fmt.Errorf("making the check's folder: %w", err), RemoveAll(dir))
+		}
+	}
+	return s, nil
+}
+
+// Close ends every process of the target and removes the folders.
+func (s *Stage) Close() error {
+	s.EndProcesses()
+	reapOrphans()
+	return RemoveAll(s.dir)
+}
+
+// Scale stretches a deadline or a window by --time-scale.
+func (s *Stage) Scale(d time.Duration) time.Duration {
+	return time.Duration(float64(d) * s.cfg.TimeScale)
+}
+
+// Within returns a context that ends after the scaled deadline.
+func (s *Stage) Within(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, s.Scale(d))
+}
+
+// Window lets the scaled time pass. It is for showing, after a barrier, that something does not happen.
+func (s *Stage) Window(ctx context.Context, d time.Duration) {
+	ctx, cancel := s.Within(ctx, d)
+	defer cancel()
+	<-ctx.Done()
+}
+
+// Random returns n lower-case letters and digits that depend only on the seed and the check.
+func (s *Stage) Random(n int) string {
+	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	word := make([]byte, n)
+	for i := range word {
+		word[i] = alphabet[s.random.IntN(len(alphabet))]
+	}
+	return string(word)
+}
+
+// Secret makes a canary. The output of every process started afterwards is searched for it.
+func (s *Stage) Secret(name, prefix string) observe.Canary {
+	canary := observe.NewCanary(name, prefix+s.Random(32))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.secrets = append(s.secrets, canary)
+	return canary
+}
+
+// OnDisk finds a secret wherever the target can have written it. The home files that assay
+// itself wrote the secret into do not count.
+func (s *Stage) OnDisk(secret observe.Canary) []observe.Leak {
+	s.mu.Lock()
+	planted := s.planted
+	s.mu.Unlock()
+	leaks := secret.InFiles(s.Root, planted...)
+	if s.cfg.SystemTmp != "" {
+		leaks = append(leaks, secret.InFiles(s.cfg.SystemTmp)...)
+	}
+	for _, leak := range leaks {
+		s.Log.Add(timeline.Files, "%s", leak)
+	}
+	return leaks
+}
+
+// Shorten takes the stage's own location, which differs from run to run, out of a message.
+func (s *Stage) Shorten(message string) string {
+	return strings.NewReplacer(s.Root+"/", "", s.dir+"/", "").Replace(message)
+}
+
+// RemoveAll removes a folder even where a target has taken away the permission to.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	// WalkDir calls back before it reads a folder, and never follows a link.
+	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

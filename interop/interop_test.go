@@ -1,0 +1,95 @@
+//go:build interop
+
+// Package interop runs assay on other people's programs, and compares its verdicts with those in expected/.
+package interop
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/internal/needs"
+	"github.com/assay/assay/runner/report"
+)
+
+// cache holds what the tests build and install, and their reports. make interop builds assay there.
+var cache, _ = filepath.Abs("../.cache/interop")
+
+func run(t *testing.T, dir string, command ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %v\n%s", command, err, out)
+	}
+}
+
+// judge runs assay in the sandbox, with bin in front of PATH.
+func judge(t *testing.T, name, bin string, args ...string) report.Report {
+	t.Helper()
+	needs.Bubblewrap(t)
+	out := filepath.Join(cache, "out", name)
+	_ = os.Remove(filepath.Join(out, "report.json"))
+	cmd := exec.CommandContext(t.Context(), filepath.Join(cache, "assay"), append([]string{"run", "--sandbox", "bwrap", "--out", out}, args...)...)
+	if bin != "" {
+		cmd.Env = append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	}
+	said, _ := cmd.CombinedOutput()
+	var result report.Report
+	data, err := os.ReadFile(filepath.Join(out, "report.json"))
+	if err != nil || json.Unmarshal(data, &result) != nil {
+		t.Fatalf("no report:\n%s", said)
+	}
+	t.Logf("%d passed, %d failed in %.1f s; evidence in %s", result.Count(report.Pass), result.Count(report.Fail), float64(result.DurationMS)/1000, out)
+	return result
+}
+
+// expect compares a report with expected/NAME.txt, which lists each check that does not pass, with its status.
+func expect(t *testing.T, name string, result report.Report) {
+	t.Helper()
+	path := filepath.Join("expected", name+".txt")
+	if os.Getenv("ASSAY_UPDATE") == "1" {
+		var lines strings.Builder
+		for _, c := range result.Checks {
+			if c.Status != report.Pass {
+				fmt.Fprintf(&lines, "%s %s\n", c.ID, c.Status)
+			}
+		}
+		if err := os.WriteFile(path, []byte(lines.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expected := readExpected(t, name)
+	for _, c := range result.Checks {
+		if want := expected.of(c.ID); c.Status != want {
+			t.Errorf("%s: %s, want %s. %s", c.ID, c.Status, want, c.Message)
+		}
+	}
+}
+
+type verdicts map[string]report.Status
+
+func (v verdicts) of(id string) report.Status {
+	if status, listed := v[id]; listed {
+		return status
+	}
+	return report.Pass
+}
+
+func readExpected(t *testing.T, name string) verdicts {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("expected", name+".txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expected := verdicts{}
+	for line := range strings.Lines(string(data)) {
+		id, status, _ := strings.Cut(strings.TrimSpace(line), " ")
+		expected[id] = report.Status(status)
+	}
+	return expected
+}

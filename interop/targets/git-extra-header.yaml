@@ -1,0 +1,4 @@
+# git, with the token in a header that is scoped to the origin's URL.
+clone:
+  command: [git, -c, "http.{{origin}}/.extraHeader=Authorization: Basic {{basic}}", clone, --branch, "{{branch}}", "--", "{{url}}", "{{dir}}"]
+  env: {GIT_TERMINAL_PROMPT: "0", GIT_CONFIG_NOSYSTEM: "1"}

@@ -1,0 +1,100 @@
+// Package bundle reads and writes the folder that holds the evidence of one check.
+package bundle
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/textfile"
+	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/runner/report"
+)
+
+// Format is the version of the bundle as a whole, stated in its manifest.
+const Format = 1
+
+const (
+	manifestFile = "bundle.json"
+	timelineFile = "timeline.jsonl"
+	outputFile   = "output.txt"
+	// manifestLimit leaves room for the largest target file, escaped.
+	manifestLimit = 8 << 20
+)
+
+// A Manifest is what it takes to run the check again.
+type Manifest struct {
+	Format    int           `json:"format"`
+	Assay     string        `json:"assay"`
+	Result    report.Check  `json:"result"`
+	Seed      int64         `json:"seed"`
+	TimeScale float64       `json:"time_scale"`
+	Fault     string        `json:"fault,omitempty"`
+	Target    target.Source `json:"target"`
+}
+
+// A Bundle is a manifest with its evidence.
+type Bundle struct {
+	Manifest
+	Timeline []timeline.Event
+	Output   string
+}
+
+// Write stores the bundle in dir.
+func (b Bundle) Write(dir string) error {
+	var manifest, lines bytes.Buffer
+	indented, compact := json.NewEncoder(&manifest), json.NewEncoder(&lines)
+	indented.SetIndent("", "  ")
+	indented.SetEscapeHTML(false)
+	compact.SetEscapeHTML(false)
+	err := indented.Encode(b.Manifest)
+	for _, event := range b.Timeline {
+		err = errors.Join(err, compact.Encode(event))
+	}
+	if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
+		return err
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, manifestFile), manifest.Bytes(), 0o644),
+		os.WriteFile(filepath.Join(dir, timelineFile), lines.Bytes(), 0o644),
+		os.WriteFile(filepath.Join(dir, outputFile), []byte(b.Output), 0o644),
+	)
+}
+
+// Remove deletes a bundle's own files, and its folder if nothing else is in it. It leaves alone
+// any folder that is not the bundle of the check it is named after.
+func Remove(dir string) {
+	if manifest, err := ReadManifest(dir); err != nil || manifest.Result.ID != filepath.Base(dir) {
+		return
+	}
+	for _, name := range []string{timelineFile, outputFile, manifestFile, ""} {
+		_ = os.Remove(filepath.Join(dir, name))
+	}
+}
+
+// ReadManifest reads a bundle, given as its folder or its manifest.
+func ReadManifest(path string) (Manifest, error) {
+	var m Manifest
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		dir := path
+		path = filepath.Join(dir, manifestFile)
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			return m, fmt.Errorf("%s has no %s; a bundle is one of the folders under failures/ in a run's --out", dir, manifestFile)
+		}
+	}
+	if err := textfile.ReadJSON(path, manifestLimit, &m); err != nil {
+		return m, err
+	}
+	switch {
+	case m.Format > Format:
+		return m, fmt.Errorf("%s has format %d, and this assay reads up to %d; upgrade assay", path, m.Format, Format)
+	case m.Format < 1 || m.Result.ID == "":
+		return m, fmt.Errorf("%s is not a failure bundle: it names no format or no check", path)
+	}
+	return m, nil
+}

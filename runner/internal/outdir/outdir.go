@@ -1,0 +1,128 @@
+// Package outdir owns the folder that a run writes to. It never deletes what assay did not write.
+package outdir
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"syscall"
+
+	"github.com/assay/assay/runner/internal/bundle"
+	"github.com/assay/assay/runner/report"
+)
+
+const (
+	reportFile = "report.json"
+	junitFile  = "junit.xml"
+	bundlesDir = "failures"
+)
+
+// marks are how the files of an earlier run are told from someone else's files of the same name.
+var marks = map[string]string{reportFile: `"assay": "`, junitFile: `<testsuites name="assay: `}
+
+// A Dir is an output folder that this run alone writes to. A nil Dir writes nothing.
+type Dir struct {
+	path string
+	lock *os.File
+}
+
+// Open takes a folder over and clears the results of an earlier run, which could pass for this one's.
+func Open(dir string) (*Dir, error) {
+	if dir == "" {
+		return nil, nil
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("cannot use --out: %w", err)
+	}
+	lock, err := os.Open(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use --out: %w", err)
+	}
+	d := &Dir{dir, lock}
+	if errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		err = fmt.Errorf("another run is writing to %s; give this one its own --out", dir)
+	} else {
+		err = d.clear()
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *Dir) clear() error {
+	const writable = 2
+	if err := syscall.Access(d.path, writable); err != nil {
+		return fmt.Errorf("cannot write to %s: %w; choose another --out", d.path, err)
+	}
+	for name, mark := range marks {
+		if data, err := os.ReadFile(filepath.Join(d.path, name)); err == nil && !bytes.Contains(data, []byte(mark)) {
+			return fmt.Errorf("%s was not written by assay; move it, or choose another --out", filepath.Join(d.path, name))
+		}
+	}
+	for name := range marks {
+		_ = os.Remove(filepath.Join(d.path, name))
+	}
+	bundles := filepath.Join(d.path, bundlesDir)
+	entries, _ := os.ReadDir(bundles)
+	for _, entry := range entries {
+		bundle.Remove(filepath.Join(bundles, entry.Name()))
+	}
+	if len(entries) > 0 {
+		_ = syscall.Rmdir(bundles)
+	}
+	return nil
+}
+
+// WriteBundle stores a bundle, and returns its path from the folder.
+func (d *Dir) WriteBundle(b bundle.Bundle) (string, error) {
+	if d == nil {
+		return "", nil
+	}
+	relative := path.Join(bundlesDir, b.Result.ID)
+	if err := b.Write(filepath.Join(d.path, relative)); err != nil {
+		return "", fmt.Errorf("writing the bundle of %s: %w", b.Result.ID, err)
+	}
+	return relative, nil
+}
+
+// WriteReport stores the report in every format.
+func (d *Dir) WriteReport(r *report.Report) error {
+	if d == nil {
+		return nil
+	}
+	var asJSON, asJUnit bytes.Buffer
+	encoder := json.NewEncoder(&asJSON)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	err := errors.Join(encoder.Encode(r), r.WriteJUnit(&asJUnit))
+	if err == nil {
+		err = errors.Join(d.publish(reportFile, asJSON.Bytes()), d.publish(junitFile, asJUnit.Bytes()))
+	}
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
+}
+
+// publish never leaves half a file under the real name.
+func (d *Dir) publish(name string, data []byte) error {
+	partial := filepath.Join(d.path, ".assay-"+name)
+	defer os.Remove(partial)
+	if err := os.WriteFile(partial, data, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(partial, filepath.Join(d.path, name))
+}
+
+// Close lets other runs have the folder.
+func (d *Dir) Close() {
+	if d != nil {
+		_ = d.lock.Close()
+	}
+}

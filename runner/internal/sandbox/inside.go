@@ -1,0 +1,60 @@
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/assay/assay/internal/stage"
+)
+
+// Inside is a cell as its worker sees it.
+type Inside struct {
+	Mode    Mode   `json:"mode"`
+	Scratch string `json:"scratch"`
+}
+
+// SystemTmp returns the cell's own /tmp, or nothing where /tmp is the host's.
+func (in Inside) SystemTmp() string {
+	if in.Mode == Bwrap {
+		return tmpInside
+	}
+	return ""
+}
+
+// Enter is the worker's first act in a cell. Some programs write to /tmp whatever TMPDIR says, and
+// some are installed there; so the cell's /tmp is writable, and links to all that the host's holds.
+func (in Inside) Enter() error {
+	if err := guardWorker(); err != nil || in.Mode != Bwrap {
+		return err
+	}
+	entries, err := os.ReadDir(hostTmpInside)
+	for _, entry := range entries {
+		err = errors.Join(err, os.Symlink(filepath.Join(hostTmpInside, entry.Name()), filepath.Join(tmpInside, entry.Name())))
+	}
+	return err
+}
+
+// Sweep removes what one check's target left in the cell's /tmp, so that the next does not meet it.
+func (in Inside) Sweep() error {
+	if in.Mode != Bwrap {
+		return nil
+	}
+	entries, err := os.ReadDir(tmpInside)
+	for _, entry := range entries {
+		path := filepath.Join(tmpInside, entry.Name())
+		if link, _ := os.Readlink(path); filepath.Dir(link) != hostTmpInside {
+			err = errors.Join(err, stage.RemoveAll(path))
+		}
+	}
+	return err
+}
+
+// Leave ends the target's processes and removes the scratch folder. The runner does the same,
+// unless it was killed. A bubblewrap cell needs neither: it vanishes with its worker.
+func (in Inside) Leave() {
+	if in.Mode == None {
+		stage.KillTargets()
+		_ = stage.RemoveAll(in.Scratch)
+	}
+}

@@ -1,0 +1,56 @@
+// Package worker runs checks as Ginkgo specs in a copy of this binary, because Ginkgo runs one
+// suite per process. The runner's side is a Worker, and the copy's side is Serve.
+//
+// The two speak JSON over the copy's standard input and output. The runner sends a Plan, and then
+// job numbers in rising order; the worker answers each with a Result. End of input ends the worker.
+package worker
+
+import (
+	"time"
+
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/report"
+)
+
+// Argument is the first argument of a process that is to be a worker.
+const Argument = "__worker"
+
+// checkLimit is for a bug in a check. A target that hangs meets a rig's far shorter deadlines.
+const checkLimit = 5 * time.Minute
+
+// A Plan is all that a worker may be asked to do.
+type Plan struct {
+	Target    target.Source  `json:"target"`
+	Seed      int64          `json:"seed"`
+	TimeScale float64        `json:"time_scale"`
+	Jobs      []Job          `json:"jobs"`
+	Inside    sandbox.Inside `json:"inside"`
+}
+
+func (p Plan) limit() time.Duration { return time.Duration(float64(checkLimit) * max(1, p.TimeScale)) }
+
+// A Job is one check, or without one the suite's probe.
+type Job struct {
+	Suite string `json:"suite"`
+	Check string `json:"check"`
+	Fault string `json:"fault"`
+}
+
+// A Result is the outcome of a job. Only one that did not pass or skip has evidence.
+type Result struct {
+	Status     report.Status    `json:"status"`
+	Message    string           `json:"message"`
+	DurationMS int64            `json:"duration_ms"`
+	Timeline   []timeline.Event `json:"timeline"`
+	Output     string           `json:"output"`
+	// DiedAtStart is set when the target's first process failed.
+	DiedAtStart bool `json:"died_at_start"`
+}
+
+// A message is a result, or news of a process group that the runner must end if the worker dies.
+type message struct {
+	Group  int     `json:"group,omitempty"`
+	Result *Result `json:"result,omitempty"`
+}

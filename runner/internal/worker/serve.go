@@ -1,0 +1,188 @@
+package worker
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+	"github.com/onsi/gomega"
+	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/stage"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/runner/report"
+)
+
+const messageLimit = 4000
+
+type server struct {
+	plan   Plan
+	target *target.Target
+	orders chan int
+	// ordered is the job that the runner last asked for. The specs before it do nothing.
+	ordered int
+	// running is the job in hand, with its stage once there is one.
+	running     bool
+	stage       *stage.Stage
+	diedAtStart bool
+
+	mu  sync.Mutex
+	out *json.Encoder
+}
+
+// Serve makes this process a worker. It returns only if that failed.
+func Serve(suites []check.Suite) error {
+	out, err := takeStdout()
+	if err != nil {
+		return err
+	}
+	s := &server{out: json.NewEncoder(out), orders: make(chan int, 1), ordered: -1}
+	in := json.NewDecoder(os.Stdin)
+	if err := in.Decode(&s.plan); err != nil {
+		return fmt.Errorf("reading the plan: %w", err)
+	}
+	if err := s.plan.Inside.Enter(); err != nil {
+		return fmt.Errorf("entering the sandbox: %w", err)
+	}
+	if s.target, err = s.plan.Target.Load(); err != nil {
+		return err
+	}
+	// File modes are judged, so they must not depend on the user's shell.
+	syscall.Umask(0o022)
+	// A write to a runner that was killed must not end the worker before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	go func() {
+		for n := 0; in.Decode(&n) == nil; {
+			s.orders <- n
+		}
+		s.plan.Inside.Leave()
+		os.Exit(0)
+	}()
+	s.runSpecs(suites)
+	s.plan.Inside.Leave()
+	os.Exit(0)
+	return nil
+}
+
+// takeStdout keeps the pipe to the runner for results, and discards what Ginkgo prints.
+func takeStdout() (*os.File, error) {
+	fd, err := unix.FcntlInt(os.Stdout.Fd(), unix.F_DUPFD_CLOEXEC, 3)
+	if err != nil {
+		return nil, err
+	}
+	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer null.Close()
+	return os.NewFile(uintptr(fd), "results"), unix.Dup2(int(null.Fd()), 1)
+}
+
+// quiet stands in for a *testing.T: the runner reads results from the pipe.
+type quiet struct{}
+
+func (quiet) Fail() {}
+
+func (s *server) runSpecs(suites []check.Suite) {
+	bodies := map[Job]check.Body{}
+	for _, suite := range suites {
+		bodies[Job{Suite: suite.Name}] = suite.Probe
+		for _, c := range suite.Checks {
+			bodies[Job{Suite: suite.Name, Check: c.ID}] = c.Run
+		}
+	}
+	ginkgo.Describe("assay", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
+		for n, job := range s.plan.Jobs {
+			ginkgo.It(job.Suite+" "+job.Check, func(ctx ginkgo.SpecContext) {
+				if s.running = s.isOrdered(n); s.running {
+					s.run(ctx, job, bodies[Job{Suite: job.Suite, Check: job.Check}])
+				}
+			}, ginkgo.NodeTimeout(s.plan.limit()))
+		}
+		ginkgo.JustBeforeEach(func() { s.awaitOrder() })
+		ginkgo.ReportAfterEach(s.finish)
+	})
+	gomega.RegisterFailHandler(ginkgo.Fail)
+	suiteConfig, reporterConfig := ginkgo.GinkgoConfiguration()
+	suiteConfig.Timeout = 365 * 24 * time.Hour
+	reporterConfig.Succinct, reporterConfig.NoColor = true, true
+	ginkgo.RunSpecs(quiet{}, "assay", suiteConfig, reporterConfig)
+}
+
+func (s *server) awaitOrder() {
+	if s.ordered < 0 {
+		s.ordered = <-s.orders
+	}
+}
+
+func (s *server) isOrdered(n int) bool {
+	if n != s.ordered {
+		return false
+	}
+	s.ordered = -1
+	return true
+}
+
+func (s *server) run(ctx ginkgo.SpecContext, job Job, body check.Body) {
+	s.stage = check.Got(stage.New(stage.Config{
+		Check: job.Check, Target: s.target, Fault: job.Fault, Seed: s.plan.Seed, TimeScale: s.plan.TimeScale,
+		Scratch: s.plan.Inside.Scratch, SystemTmp: s.plan.Inside.SystemTmp(),
+		OnStart: func(group int) { s.send(message{Group: group}) },
+	}))
+	// The target ends before the rig's clean-up, so that no fake waits for its connections.
+	defer func() {
+		s.diedAtStart = s.stage.DiedAtStart()
+		s.stage.EndProcesses()
+	}()
+	body(ctx, s.stage)
+}
+
+func (s *server) finish(spec types.SpecReport) {
+	if !s.running {
+		return
+	}
+	result := &Result{DiedAtStart: s.diedAtStart}
+	result.Status, result.Message = check.Verdict(spec)
+	if st := s.stage; st != nil {
+		result.DurationMS = st.Log.Elapsed().Milliseconds()
+		result.Message = st.Shorten(result.Message)
+		if result.Status != report.Pass && result.Status != report.Skip {
+			result.Timeline, result.Output = story(st, spec, result), text.Printable(st.Transcript())
+		}
+		// What cannot be removed now goes with the cell, and does not change the verdict.
+		_ = st.Close()
+		_ = s.plan.Inside.Sweep()
+	}
+	result.Message = text.Printable(text.Clip(result.Message, messageLimit))
+	s.running, s.stage = false, nil
+	s.send(message{Result: result})
+}
+
+// story adds the check's own steps, and its verdict, to what the stage saw.
+func story(st *stage.Stage, spec types.SpecReport, result *Result) []timeline.Event {
+	for _, event := range spec.SpecEvents.WithType(types.SpecEventByStart) {
+		st.Log.AddAt(event.TimelineLocation.Time, timeline.Assay, event.Message)
+	}
+	st.Log.AddAt(spec.Failure.TimelineLocation.Time, timeline.Assay, fmt.Sprintf("%s: %s", result.Status, result.Message))
+	events := st.Log.Events()
+	for i := range events {
+		events[i].Text = st.Shorten(events[i].Text)
+	}
+	return events
+}
+
+func (s *server) send(m message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.out.Encode(m) // A runner that has gone has also closed our input, which ends us.
+}

@@ -1,0 +1,89 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/internal/worker"
+	"github.com/assay/assay/runner/report"
+)
+
+// A task is a job with what the scheduler needs to know about it.
+type task struct {
+	worker.Job
+	slow bool
+}
+
+// A pool spreads jobs over workers.
+type pool struct {
+	box  *sandbox.Sandbox
+	plan worker.Plan
+}
+
+func newPool(source target.Source, t *target.Target, opts Options) (pool, error) {
+	box, err := sandbox.Choose(opts.Sandbox, t.Writable)
+	return pool{box, worker.Plan{Target: source, Seed: opts.Seed, TimeScale: opts.TimeScale}}, err
+}
+
+// run does the tasks on that many workers, and calls done for each, one call at a time. Tasks that
+// ctx cut short get no call. Slow tasks only wait, so unless the run is serial they have as many workers again.
+func (p pool) run(ctx context.Context, tasks []task, workers int, done func(worker.Job, worker.Result)) {
+	queues := map[bool]chan int{false: make(chan int, len(tasks)), true: make(chan int, len(tasks))}
+	p.plan.Jobs = slices.Grow([]worker.Job(nil), len(tasks))
+	for n, t := range tasks {
+		p.plan.Jobs = append(p.plan.Jobs, t.Job)
+		queues[t.slow && workers > 1] <- n
+	}
+	var (
+		wg sync.WaitGroup
+		mu sync.Mutex
+	)
+	for _, queue := range queues {
+		close(queue)
+		for range min(workers, len(queue)) {
+			wg.Go(func() {
+				p.work(ctx, queue, func(n int, result worker.Result) {
+					mu.Lock()
+					defer mu.Unlock()
+					done(p.plan.Jobs[n], result)
+				})
+			})
+		}
+	}
+	wg.Wait()
+}
+
+// work keeps one worker busy. A worker that dies costs the job it had, and is replaced.
+func (p pool) work(ctx context.Context, queue <-chan int, done func(int, worker.Result)) {
+	var w *worker.Worker
+	defer func() {
+		if w != nil {
+			w.Close()
+		}
+	}()
+	for n := range queue {
+		if ctx.Err() != nil {
+			return
+		}
+		var (
+			result worker.Result
+			err    error
+		)
+		if w == nil {
+			w, err = worker.Start(p.box, p.plan)
+		}
+		if err == nil {
+			result, err = w.Run(ctx, n)
+		}
+		if err != nil {
+			w, result = nil, worker.Result{Status: report.Error, Message: err.Error()}
+		}
+		// Ending a worker kills its target, so a result that comes after that is not the target's doing.
+		if ctx.Err() == nil {
+			done(n, result)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+// Package report defines the result of a run, as report.json stores it, and the verdict that follows from it.
+package report
+
+import "time"
+
+// Format is the version of report.json that this package writes.
+const Format = 1
+
+// A Level says whether a failure fails the gate.
+type Level string
+
+// The levels. A behaviour that a product may reasonably choose is at most Should.
+const (
+	Must   Level = "must"
+	Should Level = "should"
+)
+
+// A Status is the result of one check.
+type Status string
+
+// The statuses.
+const (
+	Pass Status = "pass"
+	Fail Status = "fail"
+	// Skip means that the target does not offer what the check is about.
+	Skip Status = "skip"
+	// Inconclusive means that the control failed, so nothing was shown either way.
+	Inconclusive Status = "inconclusive"
+	// Error means that assay itself failed.
+	Error Status = "error"
+)
+
+// A Report is the result of one run.
+type Report struct {
+	Format     int       `json:"format"`
+	Assay      string    `json:"assay"`
+	Target     Target    `json:"target"`
+	Seed       int64     `json:"seed"`
+	Sandbox    string    `json:"sandbox"`
+	TimeScale  float64   `json:"time_scale"`
+	Selection  Selection `json:"selection"`
+	Strict     bool      `json:"strict"`
+	Started    time.Time `json:"started"`
+	DurationMS int64     `json:"duration_ms"`
+	// Partial is set when the run was interrupted. The checks it did not reach are inconclusive.
+	Partial bool    `json:"partial"`
+	Checks  []Check `json:"checks"`
+}
+
+// A Target says what was judged.
+type Target struct {
+	Name string `json:"name"`
+	// Source is the target file as it was named, or the preset.
+	Source string `json:"source"`
+	// Fault is the guard that was switched off in the reference.
+	Fault string `json:"fault,omitempty"`
+}
+
+// A Selection narrows a run. Its zero value selects every check.
+type Selection struct {
+	Suites []string `json:"suites,omitempty"`
+	// Checks are globs on check ids, in which * also matches dots.
+	Checks []string `json:"checks,omitempty"`
+	// Quick leaves out the checks that wait on a contract's long timers.
+	Quick bool `json:"quick,omitempty"`
+}
+
+// A Check is the result of one check.
+type Check struct {
+	ID          string `json:"id"`
+	Suite       string `json:"suite"`
+	Level       Level  `json:"level"`
+	Status      Status `json:"status"`
+	Requirement string `json:"requirement"`
+	// Message says what was seen. It is empty for a pass.
+	Message string `json:"message"`
+	// Fix is advice, given with a failure.
+	Fix        string `json:"fix,omitempty"`
+	DurationMS int64  `json:"duration_ms"`
+	// Bundle is the folder with the evidence, relative to the report.
+	Bundle string `json:"bundle,omitempty"`
+}
+
+// Count returns how many checks have a status.
+func (r *Report) Count(status Status) int {
+	n := 0
+	for _, c := range r.Checks {
+		if c.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+// A Verdict is what a run comes to. Its value is the exit code of assay run.
+type Verdict int
+
+// The verdicts.
+const (
+	Passed         Verdict = 0
+	Failed         Verdict = 1
+	NothingApplies Verdict = 2
+	Undecided      Verdict = 3
+)
+
+// Gates reports whether the check's result decides the run.
+func (r *Report) Gates(c Check) bool { return c.Level == Must || r.Strict }
+
+// Verdict judges the run. Passed needs at least one check that passed.
+func (r *Report) Verdict() Verdict {
+	undecided := r.Partial
+	for _, c := range r.Checks {
+		if c.Status == Fail && r.Gates(c) {
+			return Failed
+		}
+		undecided = undecided || c.Status == Error || c.Status == Inconclusive && r.Gates(c)
+	}
+	switch {
+	case undecided:
+		return Undecided
+	case r.Count(Skip) == len(r.Checks):
+		return NothingApplies
+	case r.Count(Pass) == 0:
+		return Undecided
+	}
+	return Passed
+}

@@ -1,0 +1,116 @@
+// Package runner selects checks, runs them against a target in parallel workers, and reports.
+// It is handed the suites, and knows none of them.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/runner/internal/worker"
+	"github.com/assay/assay/runner/report"
+)
+
+// A Suite is a set of checks. Package suites has them all.
+type Suite = check.Suite
+
+// Options say what to run, and how. The zero value runs everything against the reference.
+type Options struct {
+	// Target is a target file or the name of a preset.
+	Target    string
+	Selection report.Selection
+	// Out is the folder for reports and bundles. Without one, nothing is written.
+	Out    string
+	Strict bool
+	// Jobs is how many checks run at once, by default two for each processor.
+	Jobs int
+	Seed int64
+	// TimeScale stretches every deadline, by default not at all.
+	TimeScale float64
+	// Sandbox is a mode of --sandbox, by default the best that works here.
+	Sandbox string
+	// Fault switches off one guard of the reference.
+	Fault string
+	// Progress is told how the run goes, from one goroutine at a time.
+	Progress func(Event)
+}
+
+// An Event is a step of a run.
+type Event struct {
+	// Report is the run so far. The checks that have not ended have no status.
+	Report *report.Report
+	// Ended is the check that has just ended. It is nil in the first event, which says that the run begins.
+	Ended *report.Check
+	// Warning comes with the first event.
+	Warning string
+}
+
+// An InputError is a mistake in what the user asked for, as opposed to a failure of assay.
+type InputError struct{ error }
+
+// Unwrap returns the cause.
+func (e InputError) Unwrap() error { return e.error }
+
+// ServeIfWorker must be the first call of any program that calls Run, because Run starts copies
+// of that program as its workers. In such a copy it does not return.
+func ServeIfWorker(suites func() []Suite) {
+	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
+		fmt.Fprintln(os.Stderr, worker.Serve(suites()))
+		os.Exit(int(report.Undecided))
+	}
+}
+
+// Run judges a target. When ctx ends early, the report is partial. An error that comes
+// with a report means that the report could not be written.
+func Run(ctx context.Context, suites []Suite, opts Options) (*report.Report, error) {
+	source, err := target.Find(opts.Target)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return judge(ctx, suites, source, opts)
+}
+
+func judge(ctx context.Context, suites []Suite, source target.Source, opts Options) (*report.Report, error) {
+	s, err := newSession(suites, source, opts)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	defer s.out.Close()
+	s.run(ctx)
+	s.report.DurationMS = time.Since(s.report.Started).Milliseconds()
+	return s.report, errors.Join(s.writeErr, s.out.WriteReport(s.report))
+}
+
+const (
+	maxJobs      = 256
+	maxTimeScale = 1000
+	// maxSeed keeps a seed exact for readers of report.json whose numbers are doubles.
+	maxSeed = 1<<53 - 1
+)
+
+func (o Options) withDefaults() (Options, error) {
+	switch {
+	case o.Jobs < 0 || o.Jobs > maxJobs:
+		return o, fmt.Errorf("--jobs must be between 1 and %d, not %d", maxJobs, o.Jobs)
+	case o.TimeScale < 0 || o.TimeScale > maxTimeScale || math.IsNaN(o.TimeScale):
+		return o, fmt.Errorf("--time-scale must be above 0 and at most %d, not %v", maxTimeScale, o.TimeScale)
+	case o.Seed < -maxSeed || o.Seed > maxSeed:
+		return o, fmt.Errorf("--seed must be within ±%d, not %d", maxSeed, o.Seed)
+	}
+	if o.Jobs == 0 {
+		o.Jobs = min(2*runtime.GOMAXPROCS(0), 16)
+	}
+	if o.TimeScale == 0 {
+		o.TimeScale = 1
+	}
+	if o.Progress == nil {
+		o.Progress = func(Event) {}
+	}
+	return o, nil
+}

@@ -1,0 +1,54 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/assay/assay/internal/selection"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/runner/internal/worker"
+	"github.com/assay/assay/runner/report"
+)
+
+// A Trial is one check run against the reference with one of the faults that it claims to catch.
+type Trial struct {
+	Check, Fault string
+	// Status must be report.Fail for the claim to hold.
+	Status  report.Status
+	Message string
+}
+
+// Selftest tries every selected check under each of its faults, and calls done as each trial ends,
+// with the number of all trials. Of the options it reads Selection, Jobs, Seed, TimeScale and Sandbox.
+func Selftest(ctx context.Context, suites []Suite, opts Options, done func(t Trial, of int)) error {
+	opts, err := opts.withDefaults()
+	if err != nil {
+		return InputError{err}
+	}
+	if suites, err = selection.Apply(suites, opts.Selection); err != nil {
+		return InputError{err}
+	}
+	source, err := target.Find("")
+	if err != nil {
+		return err
+	}
+	reference, err := source.Load()
+	if err != nil {
+		return err
+	}
+	pool, err := newPool(source, reference, opts)
+	if err != nil {
+		return InputError{err}
+	}
+	var tasks []task
+	for _, suite := range suites {
+		for _, c := range suite.Checks {
+			for _, fault := range c.Faults {
+				tasks = append(tasks, task{worker.Job{Suite: c.Suite, Check: c.ID, Fault: fault}, c.Slow})
+			}
+		}
+	}
+	pool.run(ctx, tasks, opts.Jobs, func(job worker.Job, result worker.Result) {
+		done(Trial{job.Check, job.Fault, result.Status, result.Message}, len(tasks))
+	})
+	return context.Cause(ctx)
+}

@@ -1,0 +1,170 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/internal/selection"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/version"
+	"github.com/assay/assay/runner/internal/bundle"
+	"github.com/assay/assay/runner/internal/outdir"
+	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/internal/worker"
+	"github.com/assay/assay/runner/report"
+)
+
+// A session is one run, from a valid request to its report.
+type session struct {
+	opts   Options
+	source target.Source
+	target *target.Target
+	suites []Suite
+	pool   pool
+	out    *outdir.Dir
+
+	report   *report.Report
+	rows     map[string]*report.Check
+	fixes    map[string]string
+	writeErr error
+}
+
+func newSession(suites []Suite, source target.Source, opts Options) (s *session, err error) {
+	s = &session{source: source}
+	if s.opts, err = opts.withDefaults(); err != nil {
+		return nil, err
+	}
+	if s.target, err = source.Load(); err != nil {
+		return nil, err
+	}
+	if opts.Fault != "" && !source.IsReference() {
+		return nil, fmt.Errorf("--fault applies to the reference only, not to %s", source.Label)
+	}
+	if s.suites, err = selection.Apply(suites, opts.Selection); err != nil {
+		return nil, err
+	}
+	if err := s.checkOffered(); err != nil {
+		return nil, err
+	}
+	if s.pool, err = newPool(source, s.target, s.opts); err != nil {
+		return nil, err
+	}
+	if s.out, err = outdir.Open(opts.Out); err != nil {
+		return nil, err
+	}
+	s.startReport()
+	return s, nil
+}
+
+func (s *session) checkOffered() error {
+	var missing []string
+	for _, suite := range s.suites {
+		if s.target.Section(suite.Section) == nil {
+			missing = append(missing, suite.Section)
+		} else if err := s.target.CheckInstalled(suite.Section); err != nil {
+			return err
+		}
+	}
+	if len(missing) == len(s.suites) {
+		return fmt.Errorf("nothing selected applies to %s: it has no %s section", s.source.Label, strings.Join(missing, " or "))
+	}
+	return nil
+}
+
+func (s *session) startReport() {
+	s.report = &report.Report{
+		Format: report.Format, Assay: version.Number,
+		Target: report.Target{Name: s.target.Name, Source: s.source.Label, Fault: s.opts.Fault},
+		Seed:   s.opts.Seed, Sandbox: string(s.pool.box.Mode), TimeScale: s.opts.TimeScale,
+		Selection: s.opts.Selection, Strict: s.opts.Strict, Started: time.Now(),
+	}
+	s.rows, s.fixes = map[string]*report.Check{}, map[string]string{}
+	for _, suite := range s.suites {
+		for _, c := range suite.Checks {
+			s.report.Checks = append(s.report.Checks, report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement})
+			s.fixes[c.ID] = c.Fix
+		}
+	}
+	for i := range s.report.Checks {
+		s.rows[s.report.Checks[i].ID] = &s.report.Checks[i]
+	}
+}
+
+func (s *session) run(ctx context.Context) {
+	s.opts.Progress(Event{Report: s.report, Warning: s.pool.box.Warning})
+	var tasks []task
+	for _, suite := range s.probe(ctx) {
+		for _, c := range suite.Checks {
+			tasks = append(tasks, task{worker.Job{Suite: c.Suite, Check: c.ID, Fault: s.opts.Fault}, c.Slow})
+		}
+	}
+	s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) { s.record(job.Check, result) })
+
+	for _, row := range s.rows {
+		if row.Status == "" {
+			row.Status, row.Message = report.Inconclusive, "not run: the run was interrupted"
+			s.report.Partial = true
+		}
+	}
+}
+
+// probe returns the suites whose target is there and alive, and settles the checks of the others.
+// All probes run at once, so a dead target is waited for once.
+func (s *session) probe(ctx context.Context) (alive []Suite) {
+	var probes []task
+	for _, suite := range s.suites {
+		if s.target.Section(suite.Section) == nil {
+			s.settle(suite, worker.Result{Status: report.Skip, Message: "the target has no " + suite.Section + " section"})
+		} else {
+			probes = append(probes, task{Job: worker.Job{Suite: suite.Name, Fault: s.opts.Fault}})
+		}
+	}
+	results := map[string]worker.Result{}
+	s.pool.run(ctx, probes, len(probes), func(job worker.Job, result worker.Result) { results[job.Suite] = result })
+
+	for _, suite := range s.suites {
+		result, ended := results[suite.Name]
+		switch {
+		case !ended:
+		case result.Status == report.Pass:
+			alive = append(alive, suite)
+		default:
+			if result.DiedAtStart && s.pool.box.Mode != sandbox.None {
+				result.Message += "\nIf it writes beside its own code, name that folder under writable: in the target file."
+			}
+			s.settle(suite, result)
+		}
+	}
+	return alive
+}
+
+// settle gives every check of a suite one result. The evidence goes with the first.
+func (s *session) settle(suite Suite, result worker.Result) {
+	for _, c := range suite.Checks {
+		s.record(c.ID, result)
+		result = worker.Result{Status: result.Status, Message: result.Message}
+	}
+}
+
+func (s *session) record(id string, result worker.Result) {
+	row := s.rows[id]
+	row.Status, row.Message, row.DurationMS = result.Status, result.Message, result.DurationMS
+	if row.Status == report.Fail {
+		row.Fix = s.fixes[id]
+	}
+	if len(result.Timeline) > 0 {
+		var err error
+		row.Bundle, err = s.out.WriteBundle(bundle.Bundle{
+			Manifest: bundle.Manifest{
+				Format: bundle.Format, Assay: version.Number, Result: *row, Target: s.source, Fault: s.opts.Fault,
+				Seed: s.opts.Seed, TimeScale: s.opts.TimeScale,
+			},
+			Timeline: result.Timeline, Output: result.Output,
+		})
+		s.writeErr = errors.Join(s.writeErr, err)
+	}
+	s.opts.Progress(Event{Report: s.report, Ended: row})
+}

@@ -1,0 +1,100 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/stage"
+)
+
+var ancestors = area{Name: "ancestor", Fix: "before running git in an existing folder, confirm that it has a .git of its own, or pin GIT_DIR.", Specs: specs{{
+	Name: "empty-folder", Catches: "git-climbs",
+	Must: "An empty destination inside another repository never changes that repository.",
+	Run: sparesAncestor(func(dir string) {
+		Setup(stage.RemoveAll(dir))
+		Setup(os.Mkdir(dir, 0o755))
+	}),
+}, {
+	Name: "lost-git", Catches: "git-climbs",
+	Must: "An earlier clone that has lost its .git, inside another repository, never changes that repository.",
+	Run:  sparesAncestor(func(dir string) { Setup(stage.RemoveAll(filepath.Join(dir, ".git"))) }),
+}, {
+	Name: "broken-git", Catches: "git-climbs",
+	Must: "An earlier clone whose .git is no longer a repository, inside another repository, never changes that repository.",
+	Fix:  "a .git that exists is not enough, because git climbs past a broken one; pin GIT_DIR or set GIT_CEILING_DIRECTORIES.",
+	Run: sparesAncestor(func(dir string) {
+		Setup(stage.RemoveAll(filepath.Join(dir, ".git")))
+		Setup(os.Mkdir(filepath.Join(dir, ".git"), 0o755))
+	}),
+}}}
+
+// sparesAncestor clones into a folder of the user's own repository, spoils the clone, and asks for it again.
+func sparesAncestor(spoil func(dir string)) func(SpecContext, *Rig) {
+	return func(ctx SpecContext, rig *Rig) {
+		outer := rig.usersRepository(ctx)
+		cache := filepath.Join(outer, "cache")
+		Setup(os.Mkdir(cache, 0o755))
+		changes := rig.watchRepository(ctx, outer, cache)
+
+		repo := rig.plain()
+		order := rig.order(repo)
+		order.Dir = rig.newDir(cache)
+		By("control: a clone inside the user's repository")
+		first := rig.carryOut(ctx, order)
+		Expect(changes()).To(BeNone("in the enclosing repository, a first clone"))
+		Control(first).To(haveCheckedOut(repo.files))
+
+		By("the same clone again, after it was spoilt")
+		spoil(order.Dir)
+		rig.carryOut(ctx, order)
+		Expect(changes()).To(BeNone("in the enclosing repository, the target"))
+	}
+}
+
+// usersRepository makes a checkout that has unsaved work and is behind its origin, so that a
+// fetch, a reset or a clean in it shows.
+func (r *Rig) usersRepository(ctx context.Context) string {
+	upstream, dir := r.plain(), filepath.Join(r.Work, "dotfiles")
+	r.git(ctx, r.Work, "clone", "--template=", "--", upstream.URL(), dir)
+	upstream.push(files{"upstream.txt": "newer\n"})
+	Setup(os.WriteFile(filepath.Join(dir, readme), []byte("unsaved work\n"), 0o644))
+	Setup(os.WriteFile(filepath.Join(dir, "untracked.txt"), []byte("unsaved work\n"), 0o644))
+	return dir
+}
+
+// watchRepository returns a function that lists what has changed in a repository's refs and files.
+func (r *Rig) watchRepository(ctx context.Context, dir, except string) func() []observe.Change {
+	tree, refs := observe.Snapshot(dir, except), Got(observe.Refs(ctx, dir))
+	staged := r.git(ctx, dir, "ls-files", "--stage")
+	return func() []observe.Change {
+		changes := tree.Diff(observe.Snapshot(dir, except))
+		// Even git status rewrites the index, so it counts only when its entries differ.
+		if len(changes) == 1 && changes[0].Path == ".git/index" && exists(filepath.Join(dir, changes[0].Path)) &&
+			r.git(ctx, dir, "ls-files", "--stage") == staged {
+			return nil
+		}
+		if now, err := observe.Refs(ctx, dir); err == nil {
+			return slices.Concat(refs.Diff(now), changes)
+		}
+		return changes
+	}
+}
+
+func (r *Rig) git(ctx context.Context, dir string, args ...string) string {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		Setup(fmt.Errorf("git %s: %w: %s", args[0], err, out))
+	}
+	return string(out)
+}

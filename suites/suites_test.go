@@ -1,0 +1,107 @@
+package suites_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/suites"
+)
+
+func TestTheReferencePassesEveryCheck(t *testing.T) {
+	result, err := runner.Run(t.Context(), suites.All(), runner.Options{Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range result.Checks {
+		t.Run(c.ID, func(t *testing.T) {
+			switch {
+			case c.Status == report.Skip && os.Getenv("CI") == "":
+				t.Skip(c.Message)
+			case c.Status != report.Pass:
+				t.Errorf("%s: %s", c.Status, c.Message)
+			}
+		})
+	}
+}
+
+func TestEveryCheckFailsUnderItsFaults(t *testing.T) {
+	trials := 0
+	err := runner.Selftest(t.Context(), suites.All(), runner.Options{Seed: 2}, func(trial runner.Trial, _ int) {
+		trials++
+		if trial.Status != report.Fail && (trial.Status != report.Skip || os.Getenv("CI") != "") {
+			t.Errorf("%s under %s: %s %s", trial.Check, trial.Fault, trial.Status, trial.Message)
+		}
+	})
+	if err != nil || trials == 0 {
+		t.Fatalf("%d trials: %v", trials, err)
+	}
+}
+
+// Every suite that is added joins this test, since the target file has a section for each.
+func TestNullTargetsPassNothing(t *testing.T) {
+	for name, command := range map[string]string{"true": "[true]", "false": "[false]", "cat": "[cat]", "sleep": "[sleep, 600]"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var sections []string
+			for _, suite := range suites.All() {
+				sections = append(sections, nullSection(suite.Section, command))
+			}
+			file := filepath.Join(t.TempDir(), "null.yaml")
+			if err := os.WriteFile(file, []byte(strings.Join(slices.Compact(sections), "\n")), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			result, err := runner.Run(t.Context(), suites.All(), runner.Options{Target: file, TimeScale: 0.2})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if result.Count(report.Inconclusive) != len(result.Checks) || result.Verdict() != report.Undecided {
+				t.Errorf("verdict %d, with %d of %d checks inconclusive", result.Verdict(), result.Count(report.Inconclusive), len(result.Checks))
+			}
+			// Only the probe of each suite may have spent any time on a dead target.
+			waited := slices.DeleteFunc(result.Checks, func(c report.Check) bool { return c.DurationMS == 0 })
+			if len(waited) > len(suites.All()) {
+				t.Errorf("%d checks ran against a dead target", len(waited))
+			}
+		})
+	}
+}
+
+// nullSection declares every feature, so that no check is merely skipped.
+func nullSection(name, command string) string {
+	features := map[string]string{"clone": `, env: {ALL: "{{url}} {{dir}} {{branch}} {{token}} {{max_bytes}}"}, metadata: [x]`}
+	return fmt.Sprintf("%s: {command: %s%s}", name, command, features[name])
+}
+
+func TestEveryCheckIsFullyDescribed(t *testing.T) {
+	const word = `[a-z0-9]+(-[a-z0-9]+)*`
+	validID := regexp.MustCompile(`^` + word + `\.` + word + `\.` + word + `$`)
+	faults, seen, caught := faultNames(), map[string]bool{}, map[string]bool{}
+	for _, suite := range suites.All() {
+		for _, c := range suite.Checks {
+			if !validID.MatchString(c.ID) || seen[c.ID] {
+				t.Errorf("the id %s is malformed or taken", c.ID)
+			}
+			seen[c.ID] = true
+			if !strings.HasSuffix(c.Requirement, ".") || !strings.HasSuffix(c.Fix, ".") || c.Basis == "" || len(c.Faults) == 0 {
+				t.Errorf("%s lacks a requirement, a fix, a basis or a fault", c.ID)
+			}
+			for _, fault := range c.Faults {
+				if caught[fault] = true; !slices.Contains(faults, fault) {
+					t.Errorf("%s names %s, which is no fault of the reference", c.ID, fault)
+				}
+			}
+		}
+	}
+	for _, fault := range faults {
+		if !caught[fault] {
+			t.Errorf("no check catches the fault %s", fault)
+		}
+	}
+}
