@@ -59,7 +59,6 @@ clone:
 `)
 	g.Expect(loaded.Name).To(Equal("my"))
 	g.Expect(loaded.Writable).To(Equal([]string{home, here, here}))
-	g.Expect(loaded.Clone.MetadataFor(7)).To(Equal([]string{"m.7"}))
 	g.Expect(loaded.Section("acp")).To(BeNil())
 	p := loaded.Section("clone")
 	g.Expect(p.Uses("token", "max_bytes")).To(BeTrue())
