@@ -70,7 +70,8 @@ func IDs(suites []check.Suite) []string {
 func Hint(word string, ids []string) string {
 	known := slices.Clone(ids)
 	for _, id := range ids {
-		known = append(known, id[:strings.LastIndex(id, ".")]+".*", id[:strings.Index(id, ".")]+".*")
+		parts := strings.Split(id, ".")
+		known = append(known, parts[0]+".*", parts[0]+"."+parts[1]+".*")
 	}
 	if slices.Contains(known, word+".*") {
 		return fmt.Sprintf("did you mean %q?", word+".*")
