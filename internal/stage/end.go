@@ -27,6 +27,7 @@ func KillTargets() {
 func (s *Stage) EndProcesses() {
 	for _, p := range s.started() {
 		if p.Running() {
+			p.cutShort.Store(true)
 			p.SignalGroup(syscall.SIGKILL)
 		}
 	}
@@ -57,10 +58,10 @@ func (s *Stage) started() []*Process {
 	return slices.Clone(s.processes)
 }
 
-// DiedAtStart reports whether the first process that the stage started has already failed.
+// DiedAtStart reports whether the first process that the stage started has failed by itself.
 func (s *Stage) DiedAtStart() bool {
 	all := s.started()
-	return len(all) > 0 && !all[0].Running() && !all[0].Succeeded()
+	return len(all) > 0 && !all[0].Running() && !all[0].Succeeded() && !all[0].cutShort.Load() && !all[0].Flooded()
 }
 
 // Transcript returns the kept output of every process, each under its command line.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -51,6 +52,8 @@ type Process struct {
 	readers sync.WaitGroup
 	exited  chan struct{}
 	state   *os.ProcessState
+	// cutShort is set when the stage ended the process.
+	cutShort atomic.Bool
 }
 
 // Start starts the target in a session of its own. That is how observers tell its processes

@@ -88,12 +88,14 @@ func (r *Rig) onAnotherAddress() *git.Host {
 	return host
 }
 
+// tokenIn finds the first request that carries the token. The timeline has the others.
 func (r *Rig) tokenIn(requests ...git.Request) []observe.Leak {
-	var leaks []observe.Leak
 	for _, q := range requests {
-		leaks = append(leaks, r.token.InRequest(q.String(), q.Path, q.Header, q.Body)...)
+		if leaks := r.token.InRequest(q.String(), q.Path, q.Header, q.Body); len(leaks) > 0 {
+			return leaks
+		}
 	}
-	return leaks
+	return nil
 }
 
 // A clone is an order with the target's attempt at it.
