@@ -25,7 +25,7 @@ type pool struct {
 
 func newPool(source target.Source, t *target.Target, opts Options) (pool, error) {
 	box, err := sandbox.Choose(opts.Sandbox, t.Writable)
-	return pool{box, worker.Plan{Target: source, Seed: opts.Seed, TimeScale: opts.TimeScale}}, err
+	return pool{box, worker.Plan{Target: source, Contract: opts.Contract, Seed: opts.Seed, TimeScale: opts.TimeScale}}, err
 }
 
 // run does the tasks on that many workers, and calls done for each, one call at a time. Tasks that

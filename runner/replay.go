@@ -11,7 +11,7 @@ import (
 
 // Replay runs the check of a failure bundle again, with the seed and the target that it had, or
 // against opts.Target. It is strict, so that a failed should fails again.
-func Replay(ctx context.Context, suites []Suite, path string, opts Options) (*report.Report, error) {
+func Replay(ctx context.Context, catalog Catalog, path string, opts Options) (*report.Report, error) {
 	manifest, err := bundle.ReadManifest(path)
 	if err != nil {
 		return nil, InputError{err}
@@ -30,6 +30,7 @@ func Replay(ctx context.Context, suites []Suite, path string, opts Options) (*re
 	}
 	opts.Selection = report.Selection{Checks: []string{manifest.Result.ID}}
 	opts.Seed, opts.Strict = manifest.Seed, true
+	opts.Contract = cmp.Or(opts.Contract, manifest.Contract)
 	opts.TimeScale = cmp.Or(opts.TimeScale, manifest.TimeScale)
-	return judge(ctx, suites, source, opts)
+	return judge(ctx, catalog, source, opts)
 }

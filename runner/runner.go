@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime"
 	"time"
 
@@ -19,6 +20,9 @@ import (
 
 // A Suite is a set of checks. Package suites has them all.
 type Suite = check.Suite
+
+// A Catalog makes the suites for a contract pack. It is suites.All, or a part of that.
+type Catalog = check.Catalog
 
 // Options say what to run, and how. The zero value runs everything against the reference.
 type Options struct {
@@ -35,6 +39,8 @@ type Options struct {
 	TimeScale float64
 	// Sandbox is a mode of --sandbox, by default the best that works here.
 	Sandbox string
+	// Contract is the folder of a contract pack to use in place of the built-in one.
+	Contract string
 	// Fault switches off one guard of the reference.
 	Fault string
 	// Progress is told how the run goes, from one goroutine at a time.
@@ -59,25 +65,25 @@ func (e InputError) Unwrap() error { return e.error }
 
 // ServeIfWorker must be the first call of any program that calls Run, because Run starts copies
 // of that program as its workers. In such a copy it does not return.
-func ServeIfWorker(suites func() []Suite) {
+func ServeIfWorker(catalog Catalog) {
 	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
-		fmt.Fprintln(os.Stderr, worker.Serve(suites()))
+		fmt.Fprintln(os.Stderr, worker.Serve(catalog))
 		os.Exit(int(report.Undecided))
 	}
 }
 
 // Run judges a target. When ctx ends early, the report is partial. An error that comes
 // with a report means that the report could not be written.
-func Run(ctx context.Context, suites []Suite, opts Options) (*report.Report, error) {
+func Run(ctx context.Context, catalog Catalog, opts Options) (*report.Report, error) {
 	source, err := target.Find(opts.Target)
 	if err != nil {
 		return nil, InputError{err}
 	}
-	return judge(ctx, suites, source, opts)
+	return judge(ctx, catalog, source, opts)
 }
 
-func judge(ctx context.Context, suites []Suite, source target.Source, opts Options) (*report.Report, error) {
-	s, err := newSession(suites, source, opts)
+func judge(ctx context.Context, catalog Catalog, source target.Source, opts Options) (*report.Report, error) {
+	s, err := newSession(catalog, source, opts)
 	if err != nil {
 		return nil, InputError{err}
 	}
@@ -102,6 +108,12 @@ func (o Options) withDefaults() (Options, error) {
 		return o, fmt.Errorf("--time-scale must be above 0 and at most %d, not %v", maxTimeScale, o.TimeScale)
 	case o.Seed < -maxSeed || o.Seed > maxSeed:
 		return o, fmt.Errorf("--seed must be within ±%d, not %d", maxSeed, o.Seed)
+	}
+	if o.Contract != "" {
+		var err error
+		if o.Contract, err = filepath.Abs(o.Contract); err != nil {
+			return o, err
+		}
 	}
 	if o.Jobs == 0 {
 		o.Jobs = min(2*runtime.GOMAXPROCS(0), 16)

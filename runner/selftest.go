@@ -19,12 +19,13 @@ type Trial struct {
 
 // Selftest tries every selected check under each of its faults, and calls done as each trial ends,
 // with the number of all trials. Of the options it reads Selection, Jobs, Seed, TimeScale and Sandbox.
-func Selftest(ctx context.Context, suites []Suite, opts Options, done func(t Trial, of int)) error {
+func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Trial, of int)) error {
 	opts, err := opts.withDefaults()
 	if err != nil {
 		return InputError{err}
 	}
-	if suites, err = selection.Apply(suites, opts.Selection); err != nil {
+	suites, err := selection.From(catalog, opts.Contract, opts.Selection)
+	if err != nil {
 		return InputError{err}
 	}
 	source, err := target.Find("")

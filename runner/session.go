@@ -32,7 +32,7 @@ type session struct {
 	writeErr error
 }
 
-func newSession(suites []Suite, source target.Source, opts Options) (s *session, err error) {
+func newSession(catalog Catalog, source target.Source, opts Options) (s *session, err error) {
 	s = &session{source: source}
 	if s.opts, err = opts.withDefaults(); err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func newSession(suites []Suite, source target.Source, opts Options) (s *session,
 	if opts.Fault != "" && !source.IsReference() {
 		return nil, fmt.Errorf("--fault applies to the reference only, not to %s", source.Label)
 	}
-	if s.suites, err = selection.Apply(suites, opts.Selection); err != nil {
+	if s.suites, err = selection.From(catalog, opts.Contract, opts.Selection); err != nil {
 		return nil, err
 	}
 	if err := s.checkOffered(); err != nil {
@@ -79,7 +79,7 @@ func (s *session) startReport() {
 		Format: report.Format, Assay: version.Number,
 		Target: report.Target{Name: s.target.Name, Source: s.source.Label, Fault: s.opts.Fault},
 		Seed:   s.opts.Seed, Sandbox: string(s.pool.box.Mode), TimeScale: s.opts.TimeScale,
-		Selection: s.opts.Selection, Strict: s.opts.Strict, Started: time.Now(),
+		Contract: s.opts.Contract, Selection: s.opts.Selection, Strict: s.opts.Strict, Started: time.Now(),
 	}
 	s.rows, s.fixes = map[string]*report.Check{}, map[string]string{}
 	for _, suite := range s.suites {
@@ -160,7 +160,7 @@ func (s *session) record(id string, result worker.Result) {
 		row.Bundle, err = s.out.WriteBundle(bundle.Bundle{
 			Manifest: bundle.Manifest{
 				Format: bundle.Format, Assay: version.Number, Result: *row, Target: s.source, Fault: s.opts.Fault,
-				Seed: s.opts.Seed, TimeScale: s.opts.TimeScale,
+				Seed: s.opts.Seed, TimeScale: s.opts.TimeScale, Contract: s.opts.Contract,
 			},
 			Timeline: result.Timeline, Output: result.Output,
 		})

@@ -3,10 +3,13 @@ package suites
 
 import (
 	"github.com/assay/assay/runner"
+	"github.com/assay/assay/suites/internal/contract"
+	"github.com/assay/assay/suites/internal/link"
 	"github.com/assay/assay/suites/internal/workspace"
+	"github.com/assay/assay/vectors"
 )
 
-// All returns the suites in the order in which they are listed and reported.
-func All() []runner.Suite {
-	return []runner.Suite{workspace.New()}
+// All returns the suites for a contract pack, in the order in which they are listed and reported.
+func All(pack *vectors.Pack) []runner.Suite {
+	return []runner.Suite{workspace.New(), contract.New(pack), link.New()}
 }

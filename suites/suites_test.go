@@ -12,10 +12,11 @@ import (
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
+	"github.com/assay/assay/vectors"
 )
 
 func TestTheReferencePassesEveryCheck(t *testing.T) {
-	result, err := runner.Run(t.Context(), suites.All(), runner.Options{Seed: 1})
+	result, err := runner.Run(t.Context(), suites.All, runner.Options{Seed: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +34,7 @@ func TestTheReferencePassesEveryCheck(t *testing.T) {
 
 func TestEveryCheckFailsUnderItsFaults(t *testing.T) {
 	trials := 0
-	err := runner.Selftest(t.Context(), suites.All(), runner.Options{Seed: 2}, func(trial runner.Trial, _ int) {
+	err := runner.Selftest(t.Context(), suites.All, runner.Options{Seed: 2}, func(trial runner.Trial, _ int) {
 		trials++
 		if trial.Status != report.Fail && (trial.Status != report.Skip || os.Getenv("CI") != "") {
 			t.Errorf("%s under %s: %s %s", trial.Check, trial.Fault, trial.Status, trial.Message)
@@ -50,14 +51,14 @@ func TestNullTargetsPassNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var sections []string
-			for _, suite := range suites.All() {
+			for _, suite := range suites.All(vectors.Builtin()) {
 				sections = append(sections, nullSection(suite.Section, command))
 			}
 			file := filepath.Join(t.TempDir(), "null.yaml")
 			if err := os.WriteFile(file, []byte(strings.Join(slices.Compact(sections), "\n")), 0o644); err != nil {
 				t.Fatal(err)
 			}
-			result, err := runner.Run(t.Context(), suites.All(), runner.Options{Target: file, TimeScale: 0.2})
+			result, err := runner.Run(t.Context(), suites.All, runner.Options{Target: file, TimeScale: 0.2})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -66,7 +67,7 @@ func TestNullTargetsPassNothing(t *testing.T) {
 			}
 			// Only the probe of each suite may have spent any time on a dead target.
 			waited := slices.DeleteFunc(result.Checks, func(c report.Check) bool { return c.DurationMS == 0 })
-			if len(waited) > len(suites.All()) {
+			if len(waited) > len(suites.All(vectors.Builtin())) {
 				t.Errorf("%d checks ran against a dead target", len(waited))
 			}
 		})
@@ -83,7 +84,7 @@ func TestEveryCheckIsFullyDescribed(t *testing.T) {
 	const word = `[a-z0-9]+(-[a-z0-9]+)*`
 	validID := regexp.MustCompile(`^` + word + `\.` + word + `\.` + word + `$`)
 	faults, seen, caught := faultNames(), map[string]bool{}, map[string]bool{}
-	for _, suite := range suites.All() {
+	for _, suite := range suites.All(vectors.Builtin()) {
 		for _, c := range suite.Checks {
 			if !validID.MatchString(c.ID) || seen[c.ID] {
 				t.Errorf("the id %s is malformed or taken", c.ID)

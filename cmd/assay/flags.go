@@ -29,7 +29,12 @@ func targetFlags(flags *pflag.FlagSet, opts *runner.Options, byDefault string) {
 		presets = append(presets, preset.Name)
 	}
 	flags.StringVar(&opts.Target, "target", "", fmt.Sprintf("a target `FILE`, or a preset: %s (default %s)", strings.Join(presets, ", "), byDefault))
+	contractFlag(flags, &opts.Contract)
 	flags.StringVar(&opts.Fault, "fault", "", "switch off the reference's guard with this `NAME`")
+}
+
+func contractFlag(flags *pflag.FlagSet, dir *string) {
+	flags.StringVar(dir, "contract", "", "use the contract pack in this `DIR` in place of the built-in one")
 }
 
 func machineFlags(flags *pflag.FlagSet, opts *runner.Options) {
@@ -48,7 +53,7 @@ func settleFlags(flags *pflag.FlagSet, opts *runner.Options) error {
 	if !flags.Changed("seed") {
 		opts.Seed = rand.Int64N(1_000_000)
 	}
-	for _, name := range []string{"target", "out", "suite", "check", "jobs", "time-scale"} {
+	for _, name := range []string{"target", "contract", "out", "suite", "check", "jobs", "time-scale"} {
 		if flags.Changed(name) && slices.Contains([]string{"", "0", "[]"}, flags.Lookup(name).Value.String()) {
 			return fmt.Errorf("--%s cannot be empty or 0; leave it out for the default", name)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
+	"github.com/assay/assay/vectors"
 )
 
 func checksOf(selected []check.Suite) []check.Check {
@@ -25,15 +26,16 @@ func checksOf(selected []check.Suite) []check.Check {
 
 func newList() *cobra.Command {
 	var (
-		by     report.Selection
-		asJSON bool
+		by       report.Selection
+		asJSON   bool
+		contract string
 	)
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the checks",
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			selected, err := selection.Apply(suites.All(), by)
+			selected, err := selection.From(suites.All, contract, by)
 			if err != nil {
 				return err
 			}
@@ -48,6 +50,7 @@ func newList() *cobra.Command {
 		},
 	}
 	selectionFlags(cmd.Flags(), &by)
+	contractFlag(cmd.Flags(), &contract)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array of {id, suite, level, requirement, basis, faults, fix, slow}")
 	return cmd
 }
@@ -66,7 +69,7 @@ func newExplain() *cobra.Command {
 		Example: "  assay explain workspace.redirect.other-port",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			all := suites.All()
+			all := suites.All(vectors.Builtin())
 			checks := checksOf(all)
 			i := slices.IndexFunc(checks, func(c check.Check) bool { return c.ID == args[0] })
 			if i < 0 {

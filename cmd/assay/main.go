@@ -90,6 +90,6 @@ Exit codes:
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(newRun(), newList(), newExplain(), newSelftest(), newReplay(), newFake(), newReference())
+	root.AddCommand(newRun(), newList(), newExplain(), newSelftest(), newReplay(), newVerify(), newContract(), newFake(), newReference())
 	return root
 }

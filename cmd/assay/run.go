@@ -21,7 +21,7 @@ func newRun() *cobra.Command {
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return showRun(cmd, opts, func(opts runner.Options) (*report.Report, error) {
-				return runner.Run(cmd.Context(), suites.All(), opts)
+				return runner.Run(cmd.Context(), suites.All, opts)
 			})
 		},
 	}
@@ -48,7 +48,7 @@ With a bundle from someone else, read bundle.json first, or name your own --targ
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return showRun(cmd, opts, func(opts runner.Options) (*report.Report, error) {
-				return runner.Replay(cmd.Context(), suites.All(), args[0], opts)
+				return runner.Replay(cmd.Context(), suites.All, args[0], opts)
 			})
 		},
 	}
@@ -89,7 +89,7 @@ func newSelftest() *cobra.Command {
 				return err
 			}
 			view := &console.Selftest{Console: console.New(cmd.OutOrStdout())}
-			if err := runner.Selftest(cmd.Context(), suites.All(), opts, view.Trial); err != nil {
+			if err := runner.Selftest(cmd.Context(), suites.All, opts, view.Trial); err != nil {
 				return fromRunner(err)
 			}
 			if !view.Summary() {

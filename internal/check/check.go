@@ -10,10 +10,22 @@ import (
 
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/vectors"
 )
 
 // A Body is a check, or a probe, ready to run on a stage.
 type Body func(ginkgo.SpecContext, *stage.Stage)
+
+// A Catalog makes the suites for a contract pack, since some checks come from its data.
+type Catalog func(*vectors.Pack) []Suite
+
+// LoadPack reads the pack that --contract names, or with no folder returns the built-in one.
+func LoadPack(dir string) (*vectors.Pack, error) {
+	if dir == "" {
+		return vectors.Builtin(), nil
+	}
+	return vectors.Load(dir)
+}
 
 // A Suite is the checks for one section of a target file.
 type Suite struct {
@@ -39,8 +51,13 @@ type Check struct {
 	Run  Body `json:"-"`
 }
 
-// OwnRule is the basis of a check that no specification or product stands behind.
-const OwnRule = "assay's own rule"
+// The bases that several suites share.
+const (
+	// OwnRule is the basis of a check that no specification or product stands behind.
+	OwnRule = "assay's own rule"
+	// Contract is the basis of a check on the link.
+	Contract = "the link contract (docs/contract.md), which is assay's own completion of a vendor's published tests"
+)
 
 // A Spec is a check as its author writes it, for a suite whose plumbing is the rig R.
 type Spec[R any] struct {

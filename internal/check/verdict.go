@@ -26,6 +26,13 @@ var control = gomega.NewGomega(func(message string, _ ...int) { Inconclusive("%s
 // harmless twin of the action, or the provocation reached it. Its failure is inconclusive.
 func Control(actual any) gomega.Assertion { return control.Expect(actual) }
 
+// Given runs steps as a control: the first Expect in them that fails makes the check inconclusive.
+func Given(steps func()) {
+	if failure := gomega.InterceptGomegaFailure(steps); failure != nil {
+		Inconclusive("%v", failure)
+	}
+}
+
 // Inconclusive ends a check whose control failed.
 func Inconclusive(format string, args ...any) {
 	end(report.Inconclusive, "the control failed: "+fmt.Sprintf(format, args...))

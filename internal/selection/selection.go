@@ -12,10 +12,15 @@ import (
 	"github.com/assay/assay/runner/report"
 )
 
-// Apply returns the suites with only their selected checks, and without those that have none.
+// From returns the suites for a contract pack with only their selected checks, and without those that have none.
 // A name or a glob that selects nothing is an error, even beside others that do: in a CI gate it
 // is a check that silently stopped running.
-func Apply(suites []check.Suite, by report.Selection) ([]check.Suite, error) {
+func From(catalog check.Catalog, contract string, by report.Selection) ([]check.Suite, error) {
+	pack, err := check.LoadPack(contract)
+	if err != nil {
+		return nil, err
+	}
+	suites := catalog(pack)
 	var names []string
 	for _, suite := range suites {
 		names = append(names, suite.Name)
@@ -25,7 +30,7 @@ func Apply(suites []check.Suite, by report.Selection) ([]check.Suite, error) {
 			return nil, fmt.Errorf("there is no suite %q; %s", name, suggest.Hint(name, names))
 		}
 	}
-	suites = slices.DeleteFunc(slices.Clone(suites), func(s check.Suite) bool {
+	suites = slices.DeleteFunc(suites, func(s check.Suite) bool {
 		return len(by.Suites) > 0 && !slices.Contains(by.Suites, s.Name)
 	})
 

@@ -26,7 +26,13 @@ func (s *Stage) environment(fromSuite, fromTarget map[string]string) []string {
 }
 
 func (s *Stage) expand(program *target.Program, fromSuite target.Values) (target.Launch, error) {
-	values := target.Values{"home": s.Home, "fault": s.cfg.Fault}
+	values := target.Values{"home": s.Home, "fault": s.cfg.Fault, "contract": s.cfg.ContractDir, "contract_option": s.cfg.ContractDir}
+	if s.cfg.ContractDir == "" && program.Uses("contract") {
+		values["contract"] = filepath.Join(s.Private, "contract")
+		if err := s.Contract.Export(values["contract"]); err != nil {
+			return target.Launch{}, err
+		}
+	}
 	maps.Copy(values, fromSuite)
 	return program.Expand(values)
 }

@@ -3,6 +3,7 @@
 package stage
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -14,9 +15,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/vectors"
 )
 
 // Config is what the runner decides for a check.
@@ -26,6 +30,9 @@ type Config struct {
 	Fault     string
 	Seed      int64
 	TimeScale float64
+	// Contract is the pack in force, and ContractDir its folder unless it is the built-in one.
+	Contract    *vectors.Pack
+	ContractDir string
 	// Scratch is the folder to make the stage in.
 	Scratch string
 	// SystemTmp is the sandbox's own /tmp, which holds only what this check's target put there.
@@ -37,8 +44,9 @@ type Config struct {
 
 // A Stage is the world of one check.
 type Stage struct {
-	Target *target.Target
-	Log    *timeline.Log
+	Target   *target.Target
+	Contract *vectors.Pack
+	Log      *timeline.Log
 
 	// Root holds Home, Tmp and Work, and is what observers watch. It lies one folder deep in the
 	// stage, so a fixture that climbs two folders from any of the three stays inside.
@@ -64,7 +72,7 @@ func New(cfg Config) (*Stage, error) {
 	}
 	root := filepath.Join(dir, "root")
 	s := &Stage{
-		Target: cfg.Target, Log: timeline.New(), cfg: cfg, dir: dir,
+		Target: cfg.Target, Contract: cfg.Contract, Log: timeline.New(), cfg: cfg, dir: dir,
 		Root: root, Home: filepath.Join(root, "home"), Tmp: filepath.Join(root, "tmp"), Work: filepath.Join(root, "work"),
 		Private: filepath.Join(dir, "private"),
 		random:  rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %s", cfg.Seed, cfg.Check)))),
@@ -111,6 +119,12 @@ func (s *Stage) Random(n int) string {
 		word[i] = alphabet[s.random.IntN(len(alphabet))]
 	}
 	return string(word)
+}
+
+// UUID returns a version 4 UUID that depends only on the seed and the check.
+func (s *Stage) UUID() string {
+	digest := sha256.Sum256([]byte(s.Random(32)))
+	return uuid.Must(uuid.NewRandomFromReader(bytes.NewReader(digest[:]))).String()
 }
 
 // Secret makes a canary. The output of every process started afterwards is searched for it.

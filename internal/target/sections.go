@@ -6,7 +6,7 @@ import (
 )
 
 // everywhere lists the placeholders that every section takes.
-var everywhere = []string{"here", "home", "assay", "fault"}
+var everywhere = []string{"here", "home", "assay", "fault", "contract", "contract_option"}
 
 // A section is a top-level key that switches suites on. To add one, give Target a field and sections a row.
 type section struct {
@@ -30,6 +30,8 @@ var sections = []section{
 		},
 		validate: func(t *Target, at place) error { return t.Clone.validateMetadata(at.at("metadata")) },
 	},
+	{name: "contract", program: func(t *Target) *Program { return t.Contract }},
+	{name: "link", program: func(t *Target) *Program { return t.Link }},
 }
 
 // Section returns the program of the named section, or nil if the file has none.

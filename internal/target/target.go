@@ -24,7 +24,9 @@ type Target struct {
 	// Writable lists existing paths, absolute once loaded, that get a throwaway writable layer.
 	Writable []string `yaml:"writable"`
 
-	Clone *Clone `yaml:"clone"`
+	Clone    *Clone   `yaml:"clone"`
+	Contract *Program `yaml:"contract"`
+	Link     *Program `yaml:"link"`
 }
 
 // Load parses and validates the file. Whether its programs exist is left to CheckInstalled.

@@ -32,12 +32,14 @@ const (
 
 // A Report is the result of one run.
 type Report struct {
-	Format     int       `json:"format"`
-	Assay      string    `json:"assay"`
-	Target     Target    `json:"target"`
-	Seed       int64     `json:"seed"`
-	Sandbox    string    `json:"sandbox"`
-	TimeScale  float64   `json:"time_scale"`
+	Format    int     `json:"format"`
+	Assay     string  `json:"assay"`
+	Target    Target  `json:"target"`
+	Seed      int64   `json:"seed"`
+	Sandbox   string  `json:"sandbox"`
+	TimeScale float64 `json:"time_scale"`
+	// Contract is the folder of the contract pack, unless that was the built-in one.
+	Contract   string    `json:"contract,omitempty"`
 	Selection  Selection `json:"selection"`
 	Strict     bool      `json:"strict"`
 	Started    time.Time `json:"started"`

@@ -19,3 +19,11 @@ clone:
   metadata:
     - .vh-workspace.json
     - ".vh-workspace.json.{{pid}}.tmp"
+
+contract:
+  # {{contract_option}} is the value of --contract, if any.
+  command: ["{{assay}}", reference, contract, "--fault={{fault}}", "--contract={{contract_option}}"]
+
+link:
+  # assay configures it through LOCAL_AGENT_* variables.
+  command: ["{{assay}}", reference, link, "--fault={{fault}}", "--contract={{contract_option}}"]

@@ -35,6 +35,7 @@ type Manifest struct {
 	Seed      int64         `json:"seed"`
 	TimeScale float64       `json:"time_scale"`
 	Fault     string        `json:"fault,omitempty"`
+	Contract  string        `json:"contract,omitempty"`
 	Target    target.Source `json:"target"`
 }
 

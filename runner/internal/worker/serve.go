@@ -20,13 +20,15 @@ import (
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/timeline"
 	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/vectors"
 )
 
-const messageLimit = 4000
+const messageLimit = 16 << 10
 
 type server struct {
 	plan   Plan
 	target *target.Target
+	pack   *vectors.Pack
 	orders chan int
 	// ordered is the job that the runner last asked for. The specs before it do nothing.
 	ordered int
@@ -40,7 +42,7 @@ type server struct {
 }
 
 // Serve makes this process a worker. It returns only if that failed.
-func Serve(suites []check.Suite) error {
+func Serve(catalog check.Catalog) error {
 	out, err := takeStdout()
 	if err != nil {
 		return err
@@ -56,6 +58,9 @@ func Serve(suites []check.Suite) error {
 	if s.target, err = s.plan.Target.Load(); err != nil {
 		return err
 	}
+	if s.pack, err = check.LoadPack(s.plan.Contract); err != nil {
+		return err
+	}
 	// File modes are judged, so they must not depend on the user's shell.
 	syscall.Umask(0o022)
 	// A write to a runner that was killed must not end the worker before it has cleaned up.
@@ -68,7 +73,7 @@ func Serve(suites []check.Suite) error {
 		s.plan.Inside.Leave()
 		os.Exit(0)
 	}()
-	s.runSpecs(suites)
+	s.runSpecs(catalog(s.pack))
 	s.plan.Inside.Leave()
 	os.Exit(0)
 	return nil
@@ -136,6 +141,7 @@ func (s *server) isOrdered(n int) bool {
 func (s *server) run(ctx ginkgo.SpecContext, job Job, body check.Body) {
 	s.stage = check.Got(stage.New(stage.Config{
 		Check: job.Check, Target: s.target, Fault: job.Fault, Seed: s.plan.Seed, TimeScale: s.plan.TimeScale,
+		Contract: s.pack, ContractDir: s.plan.Contract,
 		Scratch: s.plan.Inside.Scratch, SystemTmp: s.plan.Inside.SystemTmp(),
 		OnStart: func(group int) { s.send(message{Group: group}) },
 	}))

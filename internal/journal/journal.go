@@ -1,0 +1,96 @@
+// Package journal is a log that can be waited on, so that nobody has to poll or sleep.
+package journal
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+)
+
+// ErrClosed means that the log has ended without the item that was waited for.
+var ErrClosed = errors.New("nothing more will come")
+
+// A Log is a list that only grows. The zero value is ready, and safe for concurrent use.
+type Log[T any] struct {
+	mu     sync.Mutex
+	items  []T
+	taken  []bool
+	closed bool
+	// changed is closed, and dropped, at the next Add or Close.
+	changed chan struct{}
+}
+
+// Add appends an item.
+func (l *Log[T]) Add(item T) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.items, l.taken = append(l.items, item), append(l.taken, false)
+	l.wake()
+}
+
+// Close ends every wait that the items so far do not satisfy.
+func (l *Log[T]) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	l.wake()
+}
+
+func (l *Log[T]) wake() {
+	if l.changed != nil {
+		close(l.changed)
+		l.changed = nil
+	}
+}
+
+// Len returns the number of items.
+func (l *Log[T]) Len() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.items)
+}
+
+// All returns the items so far, taken or not.
+func (l *Log[T]) All() []T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.items)
+}
+
+// Find waits for the first item that matches. A nil match matches any. It must not use the log.
+func (l *Log[T]) Find(ctx context.Context, match func(T) bool) (T, error) {
+	return l.await(ctx, match, false)
+}
+
+// Take is Find among the items that no earlier Take has returned.
+func (l *Log[T]) Take(ctx context.Context, match func(T) bool) (T, error) {
+	return l.await(ctx, match, true)
+}
+
+func (l *Log[T]) await(ctx context.Context, match func(T) bool, take bool) (none T, _ error) {
+	for next := 0; ; {
+		l.mu.Lock()
+		for ; next < len(l.items); next++ {
+			if item := l.items[next]; !(take && l.taken[next]) && (match == nil || match(item)) {
+				l.taken[next] = l.taken[next] || take
+				l.mu.Unlock()
+				return item, nil
+			}
+		}
+		if l.closed {
+			l.mu.Unlock()
+			return none, ErrClosed
+		}
+		if l.changed == nil {
+			l.changed = make(chan struct{})
+		}
+		changed := l.changed
+		l.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return none, context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package link
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/fakes/control"
+	. "github.com/assay/assay/internal/check"
+)
+
+var dialling = specs{{
+	Name: "bearer-token", Catches: "no-bearer",
+	Must: "The agent dials with its token as a bearer token, and not in the URL.",
+	Fix:  "send Authorization: Bearer with the value of LOCAL_AGENT_TOKEN.",
+	Run: func(ctx SpecContext, r *rig) {
+		var dial control.Dial
+		Given(func() { r.start(); dial = r.nextDial(ctx) })
+		scheme, token, _ := strings.Cut(dial.Header.Get("Authorization"), " ")
+		Expect(strings.EqualFold(scheme, "Bearer") && token == r.token.Value).To(Hold("the dial did not carry the token as a bearer token"))
+		Expect(r.token.In("the URL", []byte(dial.URL))).To(BeNone(""))
+	},
+}, {
+	Name: "token-stays-secret", Catches: "log-token",
+	Must: "The link token is not logged or stored, also when the control plane refuses it.",
+	Fix:  "redact the token wherever settings or a failed dial are logged.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		Given(func() { r.turnAway(ctx, answering(http.StatusUnauthorized), 2) })
+		r.EndProcesses()
+		Expect(r.agent.Leaks()).To(BeNone(""))
+		Expect(r.OnDisk(r.token)).To(BeNone(""))
+	},
+}, {
+	Name: "token-redirect", Catches: "follow-link-redirect",
+	Must: "The link token does not follow a redirect to another port.",
+	Fix:  "follow no redirect when dialling. Go's default client keeps Authorization when only the port changes.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		elsewhere := Got(control.Start(control.Config{}))
+		DeferCleanup(func() { Setup(elsewhere.Close()) })
+		elsewhere.AnswerWith(answering(http.StatusUnauthorized))
+		for _, location := range []string{elsewhere.URL(), "http" + strings.TrimPrefix(elsewhere.URL(), "ws")} {
+			for _, status := range []int{http.StatusFound, http.StatusTemporaryRedirect} {
+				// The dial after the redirected one is the barrier.
+				Given(func() { r.turnAway(ctx, http.RedirectHandler(location, status), 2) })
+				for _, dial := range elsewhere.Dials() {
+					Expect(r.token.InRequest("the dial of "+location, dial.URL, dial.Header, nil)).To(BeNone("after a %d,", status))
+				}
+				Given(func() { r.letIn(ctx) })
+			}
+		}
+	},
+}}
+
+func answering(status int) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
+}
+
+func (r *rig) nextDial(ctx context.Context) (dial control.Dial) {
+	r.wait(ctx, "a dial", func(ctx context.Context) (err error) {
+		dial, err = r.plane.NextDial(ctx)
+		return err
+	})
+	return dial
+}
+
+// turnAway drops the connection, and answers the next dials with a handler. It returns that many of them.
+func (r *rig) turnAway(ctx context.Context, answer http.Handler, dials int) []control.Dial {
+	r.plane.AnswerWith(answer)
+	before := len(r.plane.Dials())
+	r.conn.Drop()
+	for len(r.plane.Dials()) < before+dials {
+		r.nextDial(ctx)
+	}
+	return r.plane.Dials()[before : before+dials]
+}
+
+func (r *rig) letIn(ctx context.Context) {
+	r.plane.AnswerWith(nil)
+	r.resume(ctx)
+	r.barrier(ctx)
+}

@@ -1,0 +1,122 @@
+package link
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"syscall"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/vectors/wire"
+)
+
+// shortBeat is the heartbeat interval of the checks that wait on one.
+const shortBeat = 400 * time.Millisecond
+
+// Only lower bounds on time are judged here, since a busy machine can stretch a wait but not shorten it.
+var liveness = specs{{
+	Name: "reconnect", Catches: "no-reconnect keep-sequence",
+	Must: "After the connection drops the agent dials again, and starts a fresh session.",
+	Fix:  "dial again whenever the connection ends, and count seq from 1 on each connection.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		r.showDelivery(ctx, r.smallHook())
+		r.reconnect(ctx)
+		r.deliver(ctx, r.smallHook())
+	},
+}, {
+	Name: "back-off", Catches: "no-backoff",
+	Must: "While the control plane is down the agent keeps dialling, and each wait is about twice the last.",
+	Fix:  "after the nth failure in a row, wait between half and all of min × 2^(n-1).",
+	Run: func(ctx SpecContext, r *rig) {
+		const least = 60 * time.Millisecond
+		r.env["LOCAL_AGENT_RECONNECT_MIN_MS"] = strconv.FormatInt(least.Milliseconds(), 10)
+		r.connect(ctx)
+		dials := r.turnAway(ctx, answering(http.StatusServiceUnavailable), 4)
+		for n := 1; n < len(dials); n++ {
+			waited, due := dials[n].At.Sub(dials[n-1].At), least<<(n-1)/2
+			Expect(waited >= due).To(Hold("after %d refused dials the agent waited %v, not at least %v", n, waited.Round(time.Millisecond), due))
+		}
+		r.letIn(ctx)
+	},
+}, {
+	Name: "back-off-resets", Catches: "keep-backoff",
+	Must: "A completed handshake resets the back-off.",
+	Fix:  "set the count of failures to zero on register.ack.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		// Without a reset the eleventh wait is over ten seconds; with one it is a fiftieth of a second.
+		for range 11 {
+			Given(func() { r.barrier(ctx) })
+			r.patience = r.Scale(refusalDeadline)
+			r.reconnect(ctx)
+		}
+	},
+}, {
+	Name: "heartbeat", Catches: "no-heartbeat",
+	Must: "An idle agent sends heartbeats, and stays on a connection that gets them.",
+	Fix:  "send a heartbeat whenever nothing else was sent for heartbeatMs.",
+	Run: func(ctx SpecContext, r *rig) {
+		interval := r.connectBeating(ctx)
+		beating, stop := context.WithCancel(ctx)
+		defer stop()
+		go r.conn.KeepAlive(beating, interval/4)
+		for range 4 {
+			// A control plane would give up after three intervals. The rest is for a busy machine.
+			r.patience = 3*interval + r.Scale(time.Second)
+			await[wire.Heartbeat](ctx, r, nil)
+		}
+	},
+}, {
+	Name: "silent-peer", Catches: "no-idle-timeout",
+	Must: "The agent leaves a connection that has been silent for three heartbeat intervals, and dials again.",
+	Fix:  "close the connection when nothing has arrived for three times heartbeatMs.",
+	Run: func(ctx SpecContext, r *rig) {
+		interval := r.connectBeating(ctx)
+		lastWord := time.Now()
+		Given(func() { r.barrier(ctx) })
+		r.patience = 3*interval + r.Scale(refusalDeadline)
+		r.awaitClose(ctx)
+		Expect(time.Since(lastWord) >= 2*interval).To(Hold("the agent left after only %v of silence, with an interval of %v", time.Since(lastWord), interval))
+		r.resume(ctx)
+	},
+}, {
+	Name: "goodbye", Catches: "no-goodbye",
+	Must: "On SIGTERM the agent says goodbye and exits.",
+	Fix:  "handle SIGTERM: send goodbye, close the connection, and exit.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		Given(func() { r.barrier(ctx) })
+		// To the group, as a service manager does, so that a wrapper script does not swallow it.
+		r.agent.SignalGroup(syscall.SIGTERM)
+		r.awaitExit(ctx)
+		r.awaitClose(ctx)
+		Expect(len(sent[wire.Goodbye](r)) > 0).To(Hold("the connection ended without a goodbye; the agent %s", r.agent))
+	},
+}, {
+	Name: "revoked", Catches: "ignore-revoked",
+	Must: "After a goodbye the agent dials again, unless its token was revoked: then it exits.",
+	Fix:  "stop for good on a goodbye with the reason revoked.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		r.send(wire.Goodbye{Reason: "restart"})
+		r.resume(ctx)
+		r.barrier(ctx)
+		dials := len(r.plane.Dials())
+		r.send(wire.Goodbye{Reason: "revoked"})
+		r.patience = r.Scale(refusalDeadline)
+		r.awaitExit(ctx)
+		Expect(len(r.plane.Dials()) == dials).To(Hold("the agent dialled again after its token was revoked"))
+	},
+}}
+
+func (r *rig) connectBeating(ctx context.Context) time.Duration {
+	interval := min(max(r.Scale(shortBeat), shortBeat), time.Minute)
+	r.hello.HeartbeatMS = int(interval.Milliseconds())
+	r.connect(ctx)
+	return interval
+}

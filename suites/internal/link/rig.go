@@ -1,0 +1,261 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/fakes/control"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/stage"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/traces"
+	"github.com/assay/assay/vectors/wire"
+)
+
+const (
+	// startDeadline is for the first dial, and answerDeadline for whatever the contract sets no time for.
+	startDeadline  = 20 * time.Second
+	answerDeadline = 10 * time.Second
+	// refusalDeadline is for an error frame, which takes no work.
+	refusalDeadline = 5 * time.Second
+	// quietWindow is how long a check watches, after a barrier, for an effect that must not come.
+	quietWindow = 150 * time.Millisecond
+)
+
+// A rig is a control plane and a webhook receiver, with the agent between them.
+type rig struct {
+	*stage.Stage
+	plane    *control.Plane
+	receiver *receiver
+	token    observe.Canary
+	// workspace is the one that frames are about unless a check says otherwise.
+	workspace string
+	// env and hello may be changed until they are used.
+	env   map[string]string
+	hello wire.Hello
+
+	agent      *stage.Process
+	conn       *control.Conn
+	registered wire.Register
+	// patience is the deadline of the next wait, for one that is known to be longer or shorter.
+	patience time.Duration
+
+	// lawful ends, with the violation as its cause, when the trace judge finds one by the agent.
+	lawful  context.Context
+	excused bool
+	mu      sync.Mutex
+	judge   *traces.Judge
+	traffic []traces.Entry
+}
+
+func newRig(_ SpecContext, s *stage.Stage) *rig {
+	r := &rig{Stage: s, token: s.Secret("link token", "dummy"), workspace: s.UUID(), judge: traces.NewJudge(s.Contract)}
+	r.judge.BindTenant(control.DefaultTenant)
+	r.hello = wire.Hello{
+		Revision: s.Contract.Index.Revision, HeartbeatMS: 300_000,
+		Capabilities: []string{wire.CapabilityLLMKey, wire.CapabilityWebhookChunks, wire.CapabilityChat},
+	}
+	lawful, broken := context.WithCancelCause(context.Background())
+	r.lawful = lawful
+	DeferCleanup(func() {
+		defer broken(nil)
+		r.requireLawful()
+	})
+	r.plane = Got(control.Start(control.Config{Token: r.token.Value, OnEntry: func(e traces.Entry) {
+		if violation := r.see(e); violation != nil && violation.From == wire.Agent {
+			broken(fmt.Errorf("the agent broke the rule %s: %s", violation.Rule, violation.Message))
+		}
+	}}))
+	DeferCleanup(func() { Setup(r.plane.Close()) })
+	r.receiver = startReceiver(s)
+	r.env = map[string]string{
+		"LOCAL_AGENT_CONTROL_URL": r.plane.URL(), "LOCAL_AGENT_TOKEN": r.token.Value,
+		"LOCAL_AGENT_TENANT_ID": control.DefaultTenant, "LOCAL_AGENT_WEBHOOK_URL": r.receiver.URL() + "/hook",
+		"LOCAL_AGENT_RECONNECT_MIN_MS": "20",
+	}
+	return r
+}
+
+// see puts all traffic on the timeline and through the trace judge.
+func (r *rig) see(e traces.Entry) *traces.Violation {
+	switch {
+	case e.Event != "":
+		r.Log.Add("control plane", "connection: %s", e.Event)
+	case e.From == wire.Agent:
+		r.Log.Add(timeline.Target, "%s", text.Clip(string(e.Data), 600))
+	default:
+		r.Log.Add("control plane", "%s", text.Clip(string(e.Data), 600))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.traffic = append(r.traffic, e)
+	return r.judge.Step(e)
+}
+
+// requireLawful fails the check, even in its control, once the agent has broken the contract.
+func (r *rig) requireLawful() {
+	if violation := context.Cause(r.lawful); violation != nil && !r.excused {
+		Fail(violation.Error())
+	}
+}
+
+// wait runs one wait under its deadline. It ends early if the agent exits or breaks the contract.
+func (r *rig) wait(ctx context.Context, what string, until func(context.Context) error) {
+	deadline := r.Scale(answerDeadline)
+	if r.patience != 0 {
+		deadline, r.patience = r.patience, 0
+	}
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	if !r.excused {
+		defer context.AfterFunc(r.lawful, cancel)()
+	}
+	alive, stop := r.agent.Alive(ctx)
+	defer stop()
+	err := until(alive)
+	r.requireLawful()
+	why := fmt.Sprintf("did not come within %v", deadline)
+	if errors.Is(err, control.ErrClosed) {
+		why = "did not come before the connection ended"
+	} else if ctx.Err() == nil {
+		why = "never came"
+	}
+	Expect(err == nil).To(Hold("%s %s; the agent %s", what, why, r.agent))
+}
+
+func (r *rig) start() {
+	r.agent = Launch(r.Stage, stage.Start{Program: r.Target.Link, Env: r.env})
+	r.patience = r.Scale(startDeadline)
+}
+
+// accept waits for the agent's next connection.
+func (r *rig) accept(ctx context.Context) {
+	r.wait(ctx, "a connection", func(ctx context.Context) (err error) {
+		r.conn, err = r.plane.Accept(ctx)
+		return err
+	})
+}
+
+// greet does the handshake up to the control plane's answer.
+func (r *rig) greet(ctx context.Context) wire.Register {
+	r.conn.Send("", r.hello)
+	r.registered = await[wire.Register](ctx, r, nil)
+	return r.registered
+}
+
+func (r *rig) admit(settled ...string) {
+	r.conn.Send("", wire.RegisterAck{SessionID: r.UUID(), SettledJobs: append([]string{}, settled...)})
+}
+
+// resume takes the agent's next connection through the handshake.
+func (r *rig) resume(ctx context.Context, settled ...string) {
+	r.accept(ctx)
+	r.greet(ctx)
+	r.admit(settled...)
+}
+
+// connect is the control of nearly every check: the agent starts and registers, with these capabilities.
+func (r *rig) connect(ctx context.Context, needed ...string) {
+	for _, capability := range needed {
+		if !slices.Contains(r.hello.Capabilities, capability) {
+			r.hello.Capabilities = append(r.hello.Capabilities, capability)
+		}
+	}
+	Given(func() {
+		r.start()
+		r.resume(ctx)
+	})
+	for _, capability := range needed {
+		if !slices.Contains(r.registered.Capabilities, capability) {
+			NotOffered("the agent does not register the capability %s", capability)
+		}
+	}
+}
+
+// reconnect cuts the connection, and takes the next one through the handshake.
+func (r *rig) reconnect(ctx context.Context, settled ...string) {
+	By("the connection drops")
+	r.conn.Drop()
+	r.resume(ctx, settled...)
+}
+
+// send sends a lawful frame, about the rig's workspace if it is about one.
+func (r *rig) send(payload wire.Payload) int64 { return r.conn.Send(r.workspaceOf(payload), payload) }
+
+func (r *rig) workspaceOf(payload wire.Payload) string {
+	if info, _ := r.Contract.Frame(payload.FrameType()); info.Workspace {
+		return r.workspace
+	}
+	return ""
+}
+
+func (r *rig) awaitFrame(ctx context.Context, what string, match func(wire.Frame) bool) (frame wire.Frame) {
+	r.wait(ctx, what, func(ctx context.Context) (err error) {
+		frame, err = r.conn.Await(ctx, match)
+		return err
+	})
+	return frame
+}
+
+// await waits for the agent's next P that matches. A nil match matches any.
+func await[P wire.Payload](ctx context.Context, r *rig, match func(P) bool) (payload P) {
+	payload, _ = wire.As[P](r.awaitFrame(ctx, payload.FrameType(), func(f wire.Frame) bool {
+		p, ok := wire.As[P](f)
+		return ok && (match == nil || match(p))
+	}))
+	return payload
+}
+
+// sent lists every P on the current connection.
+func sent[P wire.Payload](r *rig) []P {
+	var payloads []P
+	for _, frame := range r.conn.Frames() {
+		if p, ok := wire.As[P](frame); ok {
+			payloads = append(payloads, p)
+		}
+	}
+	return payloads
+}
+
+func (r *rig) configure(ctx context.Context, update wire.ConfigUpdate) wire.ConfigAck {
+	update.ConfigID = r.UUID()
+	r.send(update)
+	return await(ctx, r, func(ack wire.ConfigAck) bool { return ack.ConfigID == update.ConfigID })
+}
+
+// barrier returns once the agent has read all that was sent before.
+func (r *rig) barrier(ctx context.Context) { r.configure(ctx, wire.ConfigUpdate{}) }
+
+// settle is a barrier and a window, after which an effect that has not shown counts as absent.
+func (r *rig) settle(ctx context.Context) {
+	r.barrier(ctx)
+	r.Window(ctx, quietWindow)
+	r.requireLawful()
+}
+
+func (r *rig) awaitClose(ctx context.Context) {
+	r.wait(ctx, "the end of the connection", func(ctx context.Context) error {
+		if _, err := r.conn.Await(ctx, func(wire.Frame) bool { return false }); !errors.Is(err, control.ErrClosed) {
+			return err
+		}
+		return nil
+	})
+}
+
+func (r *rig) awaitExit(ctx context.Context) {
+	r.wait(ctx, "the agent's exit", func(ctx context.Context) error {
+		if r.agent.Wait(ctx) {
+			return nil
+		}
+		return ctx.Err()
+	})
+}

@@ -1,0 +1,35 @@
+// Package link drives a long-running local agent over the link contract, from a fake control plane.
+package link
+
+import (
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	. "github.com/assay/assay/internal/check"
+)
+
+const name = "link"
+
+type (
+	area  = Area[*rig]
+	specs = []Spec[*rig]
+)
+
+// New returns the suite.
+func New() Suite {
+	session := area{Name: "session", Basis: Contract, Specs: slices.Concat(dialling, handshake, refusals, replays, liveness, results, webhooks, policy)}
+	bind := NewRig[*rig](newRig)
+	return Suite{Name: name, Section: name, Probe: bind.Bind(probe), Checks: bind.Checks(name, session)}
+}
+
+// probe asks only for a sign of life, and leaves it to the checks to judge what the agent says.
+func probe(ctx SpecContext, r *rig) {
+	r.excused = true
+	Given(func() {
+		r.start()
+		r.accept(ctx)
+		r.conn.Send("", r.hello)
+		r.awaitFrame(ctx, "an answer to hello", nil)
+	})
+}
