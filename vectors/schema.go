@@ -32,6 +32,7 @@ func newSchemaSet(files fs.FS) *schemaSet {
 	s := &schemaSet{files: files, compiler: jsonschema.NewCompiler()}
 	s.compiler.DefaultDraft(jsonschema.Draft2020)
 	s.compiler.UseLoader(s)
+	s.compiler.UseRegexpEngine(compilePattern)
 	s.compiler.RegisterVocabulary(&jsonschema.Vocabulary{URL: "urn:assay:max-bytes", Compile: compileMaxBytes})
 	s.compiler.AssertVocabs()
 	return s

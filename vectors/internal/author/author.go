@@ -66,7 +66,7 @@ func Files() map[string]string {
 		bodyRows = append(bodyRows, describe(of("name", b.name), b.name+".body", b.capability, attested, b.description, b.shape))
 		groups = append(groups, group{"body." + kebab(b.name), b.name, b.name + ".body", "The body " + b.name + " keeps to its schema.", b.withTypical()})
 	}
-	for _, g := range slices.Concat(groups, strictGroups()) {
+	for _, g := range slices.Concat(groups, strictGroups(), boundGroups()) {
 		path := "vectors/" + g.file + ".vectors.json"
 		files[path] = g.document()
 		groupRows = append(groupRows, of("name", g.name, "kind", g.kind, "file", path, "description", g.description))

@@ -1,7 +1,6 @@
 package author
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/assay/assay/vectors/wire"
@@ -91,7 +90,7 @@ func consentFrames() []frame {
 		good("2048-chars", fill("", 2048-len(signature))+signature).bad("maxLength", "2049-chars", fill("", 2049-len(signature))+signature).
 		bad("pattern", "no-claims", signature, "no-signature", "e30.", "85-char-signature", "e30"+signature[:86], "87-char-signature", "e30"+signature+"A",
 			"padded", "e30="+signature, "three-parts", "e30.e30"+signature)
-	approvals := []frame{
+	return []frame{
 		{name: "approval.request", from: agent, workspace: true, origin: ours, description: "Asks a person to approve an action of a job.", payload: object(
 			approvalID, jobID(ours),
 			must("actionType", attested, token("shell.run"), "The kind of action."),
@@ -104,8 +103,6 @@ func consentFrames() []frame {
 			must("decision", ours, enum("deny", "approve"), "The answer."),
 			may("token", ours, signed, "The signed claims. Present exactly with approve."),
 		).exactlyWith("token", signed.sample, "decision", "approve")},
-	}
-	return slices.Concat(approvals, []frame{
 		{name: "policy.check", from: agent, workspace: true, capability: wire.CapabilityPolicy, origin: attested, description: "Asks whether an action may go ahead.", payload: object(
 			checkID,
 			must("action", ours, token("job.start").good("webhook-deliver", "webhook.deliver"), "What the agent means to do."),
@@ -116,5 +113,5 @@ func consentFrames() []frame {
 			must("decision", ours, enum("allow", "deny").bad("enum", "boolean", true), "The answer."),
 			may("reason", ours, text("Within working hours.").upTo(256).good("empty", ""), "For people."),
 		)},
-	})
+	}
 }

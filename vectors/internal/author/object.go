@@ -81,7 +81,7 @@ func object(fields ...field) shape {
 
 func (s shape) base() obj { return s.sample.(obj) }
 
-// when adds a condition. A branch may be nil.
+// when adds a condition. Its otherwise may be nil.
 func (s shape) when(condition, then, otherwise obj) shape {
 	rule := of("if", condition, "then", then)
 	if otherwise != nil {

@@ -2,7 +2,6 @@ package author
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -13,6 +12,8 @@ type exact string
 func message(frameType, payload string) exact {
 	return exact(fmt.Sprintf(`{"seq":1,"type":%q,"tenantId":%q,"payload":%s}`, frameType, tenant, payload))
 }
+
+var beat = message("heartbeat", "{}")
 
 func (e exact) replace(old, with string) exact {
 	return exact(strings.Replace(string(e), old, with, 1))
@@ -36,9 +37,8 @@ func sized(size string) exact { return response(`{"name":"a","type":"file","size
 // strictGroups try the rules of strict JSON. Wherever it can be done, a lenient parser finds a valid frame
 // in each invalid vector, so that only the rule in question stands in its way.
 func strictGroups() []group {
-	beat := message("heartbeat", "{}")
 	var s shape
-	return slices.Concat([]group{
+	return []group{
 		strict("duplicate-keys", "No object repeats a key.", s.
 			good("same-key-in-two-objects", response(`{"name":"a","type":"file"},{"name":"b","type":"dir"}`),
 				"key-inside-a-string", saying(`\",\"code\":\"internal`), "escaped-key", beat.replace(`"seq"`, `"\u0073eq"`)).
@@ -77,10 +77,11 @@ func strictGroups() []group {
 				"trailing-comma-in-array", response(`{"name":"a","type":"file"},`), "comment", message("heartbeat", "/**/{}"), "single-quotes", beat.replace(`"seq"`, `'seq'`),
 				"bare-key", beat.replace(`"seq"`, `seq`), "raw-newline", saying("a\nb"), "unknown-escape", saying(`\x41`), "short-escape", saying(`\u41`),
 				"leading-zero", numbered("01"), "plus-sign", numbered("+1"), "hex", numbered("0x10"), "nan", numbered("NaN"), "infinity", numbered("Infinity"))),
-	}, boundGroups(beat))
+	}
 }
 
-func boundGroups(beat exact) []group {
+// boundGroups try the bounds on what a frame may hold.
+func boundGroups() []group {
 	pad := func(e exact, size int) exact { return e.replace(",", ","+strings.Repeat(" ", size-len(e))) }
 	nest := func(opening, inner, closing string, depth int) exact {
 		return sized(strings.Repeat(opening, depth-maxDepth) + inner + strings.Repeat(closing, depth-maxDepth))

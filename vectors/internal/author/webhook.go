@@ -27,7 +27,13 @@ func webhookForward(deliveryID field) shape {
 		must("index", ours, between(0, webhookMaxChunks-1, 0), "The chunk's position, from 0."),
 		must("count", ours, between(1, webhookMaxChunks, 2), "The number of chunks. The limit is attested."),
 		must("totalBytes", ours, between(1, webhookMaxBytes, 2*len(typical)), "The size of the whole body. The limit is attested."),
-	).bad("type", "null", nil, "number", 0)
+	).bad("type", "null", nil, "number", 0).
+		adjust("index", func(o obj) obj { return o.with("count", webhookMaxChunks, "totalBytes", webhookMaxChunks*len(typical)) }).
+		adjust("count", func(o obj) obj {
+			count, _ := o.get("count").(int)
+			return o.with("totalBytes", max(count, 1)*len(typical))
+		}).
+		adjust("totalBytes", func(o obj) obj { return o.with("count", webhookMaxChunks) })
 	s := object(
 		deliveryID,
 		must("event", ours, token("push"), "The sender's name for the event."),
@@ -45,7 +51,7 @@ func webhookForward(deliveryID field) shape {
 	}
 	// The last group of the longest chunk holds one byte. The same length could hold two more.
 	longest := encodedLen(webhookChunkRawBytes)
-	inChunk := of("minLength", 1, "maxLength", longest, "if", of("minLength", longest), "then", of("pattern", "==$"))
+	inChunk := of("minLength", encodedLen(1), "maxLength", longest, "if", of("minLength", longest), "then", of("pattern", "==$"))
 	return s.when(requires("chunk"), property("body", inChunk), property("body", of("maxLength", encodedLen(webhookSingleFrameRawBytes)))).
 		good("body-empty", whole(0), "body-1-byte", whole(1), "body-2-bytes", whole(2), "body-9216-bytes", whole(9216),
 			"wh-chunk-1-byte", chunked(1), "wh-chunk-9217-bytes", chunked(9217), "wh-chunk-16383-bytes", chunked(16383), "wh-chunk-16384-bytes", chunked(16384)).
