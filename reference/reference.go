@@ -49,6 +49,8 @@ type frontDef struct {
 
 var fronts = []frontDef{
 	{Front{"clone", "Clone a branch into a folder, or refresh the clone that is there."}, []string{"URL", "DIR"}, declareClone},
+	{Front{"contract", "Say whether each frame or body on standard input is valid, a JSON line each way."}, nil, declareContract},
+	{Front{"link", "Stay connected to the control plane that the LOCAL_AGENT_* variables name."}, nil, declareLink},
 }
 
 // usageError marks a mistake in the command line.
@@ -118,20 +120,24 @@ func (f frontDef) run(ctx context.Context, args []string, stdio Stdio) error {
 		return usageError{err}
 	}
 	if flags.NArg() != len(f.operands) {
-		return usageError{fmt.Errorf("expected [flags] %s", strings.Join(f.operands, " "))}
+		return usageError{fmt.Errorf("expected %s", f.synopsis())}
 	}
 	return act(ctx, flags.Args(), faults, stdio)
 }
 
+func (f frontDef) synopsis() string {
+	return strings.Join(append([]string{"[flags]"}, f.operands...), " ")
+}
+
 func (f frontDef) printHelp(w io.Writer, flags *flag.FlagSet) {
-	fmt.Fprintf(w, "%s\n\nUsage:\n  assay reference %s [flags] %s\n\nFlags:\n", f.Summary, f.Name, strings.Join(f.operands, " "))
+	fmt.Fprintf(w, "%s\n\nUsage:\n  assay reference %s %s\n\nFlags:\n", f.Summary, f.Name, f.synopsis())
 	flags.VisitAll(func(fl *flag.Flag) {
 		value, usage := flag.UnquoteUsage(fl)
 		fmt.Fprintf(w, "  --%-22s %s\n", fl.Name+" "+value, usage)
 	})
 	fmt.Fprint(w, "\nFaults, and the guard that each switches off:\n")
 	for _, d := range fault.All() {
-		fmt.Fprintf(w, "  %-24s %s\n", d.Name, d.Guard)
+		fmt.Fprintf(w, "  %-26s %s\n", d.Name, d.Guard)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 func TestRunExitCodes(t *testing.T) {
 	const url = "http://127.0.0.1/app.git" // No case gets as far as the network.
+	t.Setenv("LOCAL_AGENT_CONTROL_URL", "")
 	for _, c := range []struct {
 		front string
 		args  []string
@@ -22,6 +23,8 @@ func TestRunExitCodes(t *testing.T) {
 		{"clone", []string{"--token-file", t.TempDir() + "/none", url, "d"}, 2, "--token-file"},
 		{"clone", []string{"--fault", "", "--branch", "--quiet", url, "d"}, 1, "not a valid branch"},
 		{"clone", []string{"file:///app.git", "d"}, 1, "http(s)://"},
+		{"contract", []string{"--contract", t.TempDir()}, 2, "--contract"},
+		{"link", nil, 2, "set LOCAL_AGENT_CONTROL_URL"},
 	} {
 		var out strings.Builder
 		code := Run(t.Context(), c.front, c.args, Stdio{Out: &out, Err: &out})

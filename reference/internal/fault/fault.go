@@ -18,7 +18,8 @@ type Description struct {
 
 // All lists every fault, by topic.
 func All() []Description {
-	return slices.Concat(cloneFaults, tokenFaults, treeFaults)
+	return slices.Concat(cloneFaults, tokenFaults, treeFaults,
+		refusalFaults, sessionFaults, jobFaults, webhookFaults, policyFaults)
 }
 
 // Set says which guards are off. The zero value leaves all of them in place.
