@@ -2,22 +2,24 @@ package fault
 
 // Faults in which messages are refused, and how.
 const (
-	LenientJSON   Name = "lenient-json"
-	SkipSchema    Name = "skip-schema"
-	AcceptBinary  Name = "accept-binary"
-	NoReadLimit   Name = "no-read-limit"
-	AnyDirection  Name = "any-direction"
-	AnySequence   Name = "any-sequence"
-	AnyTenant     Name = "any-tenant"
-	AnyWorkspace  Name = "any-workspace"
-	AnyCapability Name = "any-capability"
-	SilentRefusal Name = "silent-refusal"
-	AnswerErrors  Name = "answer-errors"
-	DieOnInvalid  Name = "die-on-invalid"
+	LenientJSON    Name = "lenient-json"
+	ParseFailsOpen Name = "parse-fails-open"
+	SkipSchema     Name = "skip-schema"
+	AcceptBinary   Name = "accept-binary"
+	NoReadLimit    Name = "no-read-limit"
+	AnyDirection   Name = "any-direction"
+	AnySequence    Name = "any-sequence"
+	AnyTenant      Name = "any-tenant"
+	AnyWorkspace   Name = "any-workspace"
+	AnyCapability  Name = "any-capability"
+	SilentRefusal  Name = "silent-refusal"
+	AnswerErrors   Name = "answer-errors"
+	DieOnInvalid   Name = "die-on-invalid"
 )
 
 var refusalFaults = []Description{
 	{LenientJSON, "A message is parsed as strict JSON, within the limits on size and depth."},
+	{ParseFailsOpen, "A message that does not parse is invalid."},
 	{SkipSchema, "A message is checked against its schema."},
 	{AcceptBinary, "A binary message is refused."},
 	{NoReadLimit, "A message over the size limit is neither read nor parsed."},

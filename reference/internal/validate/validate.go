@@ -26,6 +26,9 @@ func (v Validator) Check(kind string, data []byte) (any, *vectors.Violation) {
 		parse = parseLenient
 	}
 	value, violation := parse(data)
+	if violation != nil && v.faults.On(fault.ParseFailsOpen) {
+		return value, nil
+	}
 	if violation != nil || v.faults.On(fault.SkipSchema) {
 		return value, violation
 	}

@@ -36,7 +36,11 @@ func New(pack *vectors.Pack) Suite {
 }
 
 func faultOf(group vectors.Group) string {
-	if strings.HasPrefix(group.Name, "json.") {
+	switch {
+	// Any parser refuses bad syntax, and the closed schemas refuse deep nesting.
+	case group.Name == "json.syntax", group.Name == "json.depth":
+		return "parse-fails-open"
+	case strings.HasPrefix(group.Name, "json.") && group.Name != "json.unknown-fields":
 		return "lenient-json"
 	}
 	return "skip-schema"
