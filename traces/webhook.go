@@ -130,11 +130,11 @@ func (j *Judge) admit(m *message, d *delivery, deadline int64) *Violation {
 	open := slices.DeleteFunc(j.conn.assemblies, func(other *delivery) bool {
 		return other.digest == nil || m.AtMS-other.began.atMS > deadline
 	})
+	j.conn.assemblies = open
 	if len(open) < j.limits.WebhookMaxOpenAssemblies {
-		j.conn.assemblies = append(open, d)
+		j.conn.assemblies = append(j.conn.assemblies, d)
 		return nil
 	}
-	j.conn.assemblies = open
 	var others []mark
 	for _, other := range open {
 		others = append(others, mark{ref: Ref{other.began.ref.Line, "one of them began"}})
