@@ -16,6 +16,7 @@ import (
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/runner/internal/worker"
 	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/vectors"
 )
 
 // A Suite is a set of checks. Package suites has them all.
@@ -69,6 +70,13 @@ func ServeIfWorker(catalog Catalog) {
 	if len(os.Args) == 2 && os.Args[1] == worker.Argument {
 		fmt.Fprintln(os.Stderr, worker.Serve(catalog))
 		os.Exit(int(report.Undecided))
+	}
+	if len(os.Args) > 2 && os.Args[1] == check.PartArgument {
+		for _, suite := range catalog(vectors.Builtin()) {
+			if suite.Name == os.Args[2] && suite.Part != nil {
+				os.Exit(suite.Part(os.Args[3:]))
+			}
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ package check
 
 import (
 	"cmp"
+	"os"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
@@ -35,6 +36,17 @@ type Suite struct {
 	// for in every check.
 	Probe  Body
 	Checks []Check
+	// Part, if set, is a program that checks have the target start, such as a worker that it spawns.
+	// The command is PartCommand, and the result its exit code.
+	Part func(args []string) int
+}
+
+// PartArgument is the first argument of a process that is to be a suite's Part.
+const PartArgument = "__part"
+
+// PartCommand returns the command that runs a suite's Part in a copy of this binary.
+func PartCommand(suite string, args ...string) []string {
+	return append([]string{Got(os.Executable()), PartArgument, suite}, args...)
 }
 
 // A Check is one requirement with the means to judge it.

@@ -60,16 +60,21 @@ func (l *Log[T]) All() []T {
 
 // Find waits for the first item that matches. A nil match matches any. It must not use the log.
 func (l *Log[T]) Find(ctx context.Context, match func(T) bool) (T, error) {
-	return l.await(ctx, match, false)
+	return l.await(ctx, 0, match, false)
 }
 
 // Take is Find among the items that no earlier Take has returned.
 func (l *Log[T]) Take(ctx context.Context, match func(T) bool) (T, error) {
-	return l.await(ctx, match, true)
+	return l.await(ctx, 0, match, true)
 }
 
-func (l *Log[T]) await(ctx context.Context, match func(T) bool, take bool) (none T, _ error) {
-	for next := 0; ; {
+// At waits for the item at a position, from 0.
+func (l *Log[T]) At(ctx context.Context, position int) (T, error) {
+	return l.await(ctx, position, nil, false)
+}
+
+func (l *Log[T]) await(ctx context.Context, next int, match func(T) bool, take bool) (none T, _ error) {
+	for {
 		l.mu.Lock()
 		for ; next < len(l.items); next++ {
 			if item := l.items[next]; !(take && l.taken[next]) && (match == nil || match(item)) {

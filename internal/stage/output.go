@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,33 +22,45 @@ var errFlood = errors.New("too much output")
 
 // output keeps a bounded copy of a process's two streams, and searches every byte for secrets.
 type output struct {
-	secrets []observe.Canary
 	onFlood func()
 
 	mu         sync.Mutex
 	head, tail []byte
 	total      int
-	watchers   []*observe.Watcher
+	watchers   [2][]*observe.Watcher
 }
 
 func newOutput(secrets []observe.Canary, onFlood func()) *output {
-	return &output{secrets: secrets, onFlood: sync.OnceFunc(onFlood)}
+	o := &output{onFlood: sync.OnceFunc(onFlood)}
+	for _, secret := range secrets {
+		o.watch(secret)
+	}
+	return o
 }
 
-func (o *output) stream(name string) io.Writer {
+func (o *output) watch(secret observe.Canary) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	var writers []io.Writer
-	for _, secret := range o.secrets {
-		watcher := secret.Watch(name)
-		o.watchers = append(o.watchers, watcher)
-		writers = append(writers, watcher)
-	}
-	return io.MultiWriter(append(writers, o)...)
+	o.watchers[stdout] = append(o.watchers[stdout], secret.Watch("standard output"))
+	o.watchers[stderr] = append(o.watchers[stderr], secret.Watch("standard error"))
 }
 
-func (o *output) Write(data []byte) (int, error) {
+const (
+	stdout = iota
+	stderr
+)
+
+// A stream writes to the output as one of the two, because a secret is not split between them.
+type stream struct {
+	*output
+	index int
+}
+
+func (o stream) Write(data []byte) (int, error) {
 	o.mu.Lock()
+	for _, watcher := range o.watchers[o.index] {
+		_, _ = watcher.Write(data)
+	}
 	o.total += len(data)
 	room := min(keptOutput-len(o.head), len(data))
 	o.head = append(o.head, data[:room]...)
@@ -72,7 +84,7 @@ func (o *output) leaks() []observe.Leak {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	var leaks []observe.Leak
-	for _, watcher := range o.watchers {
+	for _, watcher := range slices.Concat(o.watchers[:]...) {
 		leaks = append(leaks, watcher.Leaks()...)
 	}
 	return leaks

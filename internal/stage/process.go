@@ -71,7 +71,7 @@ func (s *Stage) Start(start Start) (*Process, error) {
 		Env: s.environment(start.Env, launch.Env), SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	p := &Process{stage: s, command: text.Command(launch.Args...), exited: make(chan struct{})}
-	stdout, stderr, err := p.spawn(cmd, start.Stdin)
+	outPipe, errPipe, err := p.spawn(cmd, start.Stdin)
 	if err != nil {
 		p.closePipes()
 		return nil, fmt.Errorf("%w: %w", ErrCannotStart, err)
@@ -89,8 +89,8 @@ func (s *Stage) Start(start Start) (*Process, error) {
 	})
 	s.processes = append(s.processes, p)
 	s.mu.Unlock()
-	p.follow(stdout, p.output.stream("standard output"), start.Stdout)
-	p.follow(stderr, p.output.stream("standard error"), nil)
+	p.follow(outPipe, stream{p.output, stdout}, start.Stdout)
+	p.follow(errPipe, stream{p.output, stderr}, nil)
 	go func() {
 		_ = cmd.Wait() // The state says it all: no pipe is left to exec.Cmd.
 		p.state = cmd.ProcessState

@@ -38,6 +38,8 @@ type Config struct {
 	// SystemTmp is the sandbox's own /tmp, which holds only what this check's target put there.
 	// It is empty outside a sandbox.
 	SystemTmp string
+	// SmallDisk is an empty file system of 1 MiB, if the sandbox has one.
+	SmallDisk string
 	// OnStart is told the id of each process group that the stage starts.
 	OnStart func(group int)
 }
@@ -127,12 +129,15 @@ func (s *Stage) UUID() string {
 	return uuid.Must(uuid.NewRandomFromReader(bytes.NewReader(digest[:]))).String()
 }
 
-// Secret makes a canary. The output of every process started afterwards is searched for it.
+// Secret makes a canary. From now on the output of every process is searched for it.
 func (s *Stage) Secret(name, prefix string) observe.Canary {
 	canary := observe.NewCanary(name, prefix+s.Random(32))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.secrets = append(s.secrets, canary)
+	for _, p := range s.processes {
+		p.output.watch(canary)
+	}
 	return canary
 }
 
@@ -151,6 +156,9 @@ func (s *Stage) OnDisk(secret observe.Canary) []observe.Leak {
 	}
 	return leaks
 }
+
+// SmallDisk returns a folder on an empty file system of 1 MiB, or nothing if the sandbox has none.
+func (s *Stage) SmallDisk() string { return s.cfg.SmallDisk }
 
 // Shorten takes the stage's own location, which differs from run to run, out of a message.
 func (s *Stage) Shorten(message string) string {

@@ -15,11 +15,13 @@ import (
 // The places that exist only inside a bubblewrap cell. Scratch space is memory, so it is bounded,
 // and gone with the cell however the runner ends.
 const (
-	selfInside    = "/assay/bin/assay"
-	scratchInside = "/assay/scratch"
-	hostTmpInside = "/assay/host-tmp"
-	tmpInside     = "/tmp"
-	scratchBytes  = 2 << 30
+	selfInside      = "/assay/bin/assay"
+	scratchInside   = "/assay/scratch"
+	hostTmpInside   = "/assay/host-tmp"
+	tmpInside       = "/tmp"
+	scratchBytes    = 2 << 30
+	smallDiskInside = "/assay/small-disk"
+	smallDiskBytes  = 1 << 20
 )
 
 var namespaces = []string{
@@ -65,14 +67,15 @@ func (b *bubblewrap) command(self string, layers, args []string) *exec.Cmd {
 	return exec.Command(b.path, slices.Concat(
 		namespaces, readOnlySystem(),
 		[]string{"--dev", "/dev", "--proc", "/proc", "--ro-bind", self, selfInside, "--ro-bind", hostTmp(), hostTmpInside},
-		b.tmpfs(scratchInside), b.tmpfs(tmpInside), layers, hidden(),
+		b.tmpfs(scratchInside, scratchBytes), b.tmpfs(tmpInside, scratchBytes), b.tmpfs(smallDiskInside, smallDiskBytes),
+		layers, hidden(),
 		[]string{"--remount-ro", "/", "--", selfInside}, args,
 	)...)
 }
 
-func (b *bubblewrap) tmpfs(path string) []string {
+func (b *bubblewrap) tmpfs(path string, size int) []string {
 	if b.sized {
-		return []string{"--size", strconv.Itoa(scratchBytes), "--tmpfs", path}
+		return []string{"--size", strconv.Itoa(size), "--tmpfs", path}
 	}
 	return []string{"--tmpfs", path}
 }

@@ -12,6 +12,8 @@ import (
 type Inside struct {
 	Mode    Mode   `json:"mode"`
 	Scratch string `json:"scratch"`
+	// SmallDisk is a file system that a check can fill, if the cell has one.
+	SmallDisk string `json:"small_disk"`
 }
 
 // SystemTmp returns the cell's own /tmp, or nothing where /tmp is the host's.
@@ -35,14 +37,15 @@ func (in Inside) Enter() error {
 	return err
 }
 
-// Sweep removes what one check's target left in the cell's /tmp, so that the next does not meet it.
+// Sweep removes what one check's target left outside its stage, so that the next does not meet it.
 func (in Inside) Sweep() error {
 	if in.Mode != Bwrap {
 		return nil
 	}
-	entries, err := os.ReadDir(tmpInside)
-	for _, entry := range entries {
-		path := filepath.Join(tmpInside, entry.Name())
+	inTmp, _ := filepath.Glob(tmpInside + "/*")
+	onSmallDisk, _ := filepath.Glob(smallDiskInside + "/*")
+	err := os.Chmod(smallDiskInside, 0o755)
+	for _, path := range append(inTmp, onSmallDisk...) {
 		if link, _ := os.Readlink(path); filepath.Dir(link) != hostTmpInside {
 			err = errors.Join(err, stage.RemoveAll(path))
 		}

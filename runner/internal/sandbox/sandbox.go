@@ -97,6 +97,9 @@ func (s *Sandbox) furnish(cell *Cell, args []string) (err error) {
 	}
 	cell.Cmd = s.bwrap.command(s.self, layers, args)
 	cell.Inside.Scratch = scratchInside
+	if s.bwrap.sized {
+		cell.Inside.SmallDisk = smallDiskInside
+	}
 	return nil
 }
 

@@ -142,7 +142,7 @@ func (s *server) run(ctx ginkgo.SpecContext, job Job, body check.Body) {
 	s.stage = check.Got(stage.New(stage.Config{
 		Check: job.Check, Target: s.target, Fault: job.Fault, Seed: s.plan.Seed, TimeScale: s.plan.TimeScale,
 		Contract: s.pack, ContractDir: s.plan.Contract,
-		Scratch: s.plan.Inside.Scratch, SystemTmp: s.plan.Inside.SystemTmp(),
+		Scratch: s.plan.Inside.Scratch, SystemTmp: s.plan.Inside.SystemTmp(), SmallDisk: s.plan.Inside.SmallDisk,
 		OnStart: func(group int) { s.send(message{Group: group}) },
 	}))
 	// The target ends before the rig's clean-up, so that no fake waits for its connections.

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/fakes/agent2"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -45,12 +46,11 @@ var results = specs{{
 	},
 }}
 
-// unacknowledgedResult runs a job to its end, whatever that is.
+// unacknowledgedResult runs a job to its end.
 func (r *rig) unacknowledgedResult(ctx context.Context) (result wire.JobResult) {
 	r.connect(ctx)
 	Given(func() {
-		r.send(wire.JobAssign{JobID: r.UUID(), Kind: "fix", Request: wire.JobRequest{Text: "fix it"}, LLM: wire.JobLLM{Alias: "vh-default"}})
-		await[wire.JobAccept](ctx, r, nil)
+		r.perform(r.startJob(ctx, r.fixJob()), agent2.PullRequest)
 		result = await[wire.JobResult](ctx, r, nil)
 	})
 	return result

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/fakes/agent2"
 	"github.com/assay/assay/fakes/control"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
@@ -31,19 +32,23 @@ const (
 	quietWindow = 150 * time.Millisecond
 )
 
-// A rig is a control plane and a webhook receiver, with the agent between them.
+// A rig is a control plane, a worker and a webhook receiver, with the agent between them.
 type rig struct {
 	*stage.Stage
 	plane    *control.Plane
 	receiver *receiver
+	worker   *agent2.Worker
+	bridge   agent2.Bridge
 	token    observe.Canary
 	// workspace is the one that frames are about unless a check says otherwise.
-	workspace string
+	workspace, otherWorkspace string
 	// env and hello may be changed until they are used.
 	env   map[string]string
 	hello wire.Hello
 
+	// agent is the last of agents.
 	agent      *stage.Process
+	agents     []*stage.Process
 	conn       *control.Conn
 	registered wire.Register
 	// patience is the deadline of the next wait, for one that is known to be longer or shorter.
@@ -58,7 +63,7 @@ type rig struct {
 }
 
 func newRig(_ SpecContext, s *stage.Stage) *rig {
-	r := &rig{Stage: s, token: s.Secret("link token", "dummy"), workspace: s.UUID(), judge: traces.NewJudge(s.Contract)}
+	r := &rig{Stage: s, token: s.Secret("link token", "dummy"), workspace: s.UUID(), otherWorkspace: s.UUID(), judge: traces.NewJudge(s.Contract)}
 	r.judge.BindTenant(control.DefaultTenant)
 	r.hello = wire.Hello{
 		Revision: s.Contract.Index.Revision, HeartbeatMS: 300_000,
@@ -82,6 +87,7 @@ func newRig(_ SpecContext, s *stage.Stage) *rig {
 		"LOCAL_AGENT_TENANT_ID": control.DefaultTenant, "LOCAL_AGENT_WEBHOOK_URL": r.receiver.URL() + "/hook",
 		"LOCAL_AGENT_RECONNECT_MIN_MS": "20",
 	}
+	r.attachWorker()
 	return r
 }
 
@@ -134,6 +140,7 @@ func (r *rig) wait(ctx context.Context, what string, until func(context.Context)
 
 func (r *rig) start() {
 	r.agent = Launch(r.Stage, stage.Start{Program: r.Target.Link, Env: r.env})
+	r.agents = append(r.agents, r.agent)
 	r.patience = r.Scale(startDeadline)
 }
 
