@@ -1,0 +1,140 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"time"
+)
+
+type anthropicRequest struct {
+	Model    string
+	Stream   bool
+	System   prose
+	Messages []struct {
+		Role    string
+		Content listOrText[anthropicBlock]
+	}
+	Tools []struct {
+		Name, Description string
+		Schema            json.RawMessage `json:"input_schema"`
+	}
+	OutputFormat struct{ Schema json.RawMessage } `json:"output_format"`
+	OutputConfig struct {
+		Format struct{ Schema json.RawMessage }
+	} `json:"output_config"`
+}
+
+type anthropicBlock struct {
+	Type, Text, ID, Name string
+	Input, Content       json.RawMessage
+	CallID               string `json:"tool_use_id"`
+}
+
+func parseAnthropic(q *Request) error {
+	var in anthropicRequest
+	if err := json.Unmarshal(q.Body, &in); err != nil {
+		return err
+	}
+	q.Model, q.Stream, q.System = in.Model, in.Stream, string(in.System)
+	q.schema = firstGiven(in.OutputConfig.Format.Schema, in.OutputFormat.Schema)
+	q.wantsJSON = q.schema != nil
+	for _, m := range in.Messages {
+		message := Message{Role: m.Role, Text: m.Content.text}
+		for _, block := range m.Content.items {
+			switch block.Type {
+			case "text":
+				message.Text = joinLines(message.Text, block.Text)
+			case "tool_use":
+				message.Calls = append(message.Calls, Call{ID: block.ID, Name: block.Name, Args: block.Input})
+			case "tool_result":
+				var text prose
+				if err := json.Unmarshal(firstGiven(block.Content, []byte(`""`)), &text); err != nil {
+					return err
+				}
+				message.Results = append(message.Results, Result{CallID: block.CallID, Text: string(text)})
+			}
+		}
+		q.add(message)
+	}
+	for _, t := range in.Tools {
+		q.Tools = append(q.Tools, Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
+	}
+	return nil
+}
+
+func firstGiven(a, b json.RawMessage) json.RawMessage {
+	if len(a) > 0 {
+		return a
+	}
+	return b
+}
+
+func answerAnthropic(x *exchange) {
+	in, out := x.tokens()
+	finish := x.finish("end_turn", "tool_use", "max_tokens")
+	message := object{
+		"id": newID("msg_"), "type": "message", "role": roleAssistant, "model": x.q.Model, "content": []object{},
+		"stop_reason": nil, "stop_sequence": nil, "usage": object{"input_tokens": in, "output_tokens": 1},
+	}
+	toolUse := func(call outCall) object {
+		return object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": object{}}
+	}
+	usage := object{"input_tokens": in, "output_tokens": out}
+	if !x.q.Stream {
+		content := []object{}
+		if x.reply.Text != "" {
+			content = append(content, object{"type": "text", "text": x.reply.Text})
+		}
+		for _, call := range x.calls {
+			block := toolUse(call)
+			if !call.cut {
+				block["input"] = call.Args
+			}
+			content = append(content, block)
+		}
+		x.whole(encode(with(message, object{"content": content, "stop_reason": finish, "usage": usage})))
+		return
+	}
+
+	x.beginStream()
+	x.event("message_start", object{"message": message})
+	index := 0
+	if x.reply.Text != "" {
+		x.event("content_block_start", object{"index": index, "content_block": object{"type": "text", "text": ""}})
+		x.event("content_block_delta", object{"index": index, "delta": object{"type": "text_delta", "text": x.reply.Text}})
+	}
+	x.afterText()
+	if x.reply.Text != "" {
+		x.event("content_block_stop", object{"index": index})
+		index++
+	}
+	for _, call := range x.calls {
+		x.event("content_block_start", object{"index": index, "content_block": toolUse(call)})
+		for _, piece := range halves(call.arguments()) {
+			x.event("content_block_delta", object{"index": index, "delta": object{"type": "input_json_delta", "partial_json": piece}})
+		}
+		// The vendor leaves a block open when the tokens run out inside it.
+		if !call.cut {
+			x.event("content_block_stop", object{"index": index})
+		}
+		index++
+	}
+	if finish != nil {
+		x.event("message_delta", object{"delta": object{"stop_reason": finish, "stop_sequence": nil}, "usage": usage})
+		x.event("message_stop", object{})
+	}
+}
+
+func anthropicFailure(status int, message string, _ time.Duration) object {
+	const overloaded = 529
+	kind := map[int]string{
+		http.StatusUnauthorized: "authentication_error", http.StatusForbidden: "permission_error",
+		http.StatusNotFound: "not_found_error", http.StatusRequestEntityTooLarge: "request_too_large",
+		http.StatusTooManyRequests: "rate_limit_error", overloaded: "overloaded_error",
+	}[status]
+	if status >= http.StatusInternalServerError {
+		kind = cmp.Or(kind, "api_error")
+	}
+	return object{"type": "error", "error": object{"type": cmp.Or(kind, "invalid_request_error"), "message": message}}
+}

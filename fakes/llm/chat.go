@@ -1,0 +1,121 @@
+package llm
+
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+)
+
+type chatRequest struct {
+	Model    string
+	Stream   bool
+	Messages []struct {
+		Role      string
+		Content   prose
+		CallID    string `json:"tool_call_id"`
+		ToolCalls []struct {
+			ID       string
+			Function struct{ Name, Arguments string }
+			Custom   struct{ Name, Input string }
+		} `json:"tool_calls"`
+	}
+	Tools []struct {
+		Type             string
+		Function, Custom struct {
+			Name, Description string
+			Parameters        json.RawMessage
+		}
+	}
+	Format struct {
+		Type       string
+		JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
+	} `json:"response_format"`
+}
+
+func parseChat(q *Request) error {
+	var in chatRequest
+	if err := json.Unmarshal(q.Body, &in); err != nil {
+		return err
+	}
+	q.Model, q.Stream = in.Model, in.Stream
+	q.wantsJSON, q.schema = isJSONFormat(in.Format.Type), in.Format.JSONSchema.Schema
+	for _, m := range in.Messages {
+		message := Message{Role: m.Role, Text: string(m.Content)}
+		if m.Role == roleTool {
+			message = Message{Results: []Result{{CallID: m.CallID, Text: string(m.Content)}}}
+		}
+		for _, c := range m.ToolCalls {
+			call := Call{ID: c.ID, Name: c.Function.Name, Args: json.RawMessage(c.Function.Arguments)}
+			if c.Custom.Name != "" {
+				call = Call{ID: c.ID, Name: c.Custom.Name, Input: c.Custom.Input}
+			}
+			message.Calls = append(message.Calls, call)
+		}
+		q.add(message)
+	}
+	for _, t := range in.Tools {
+		tool := Tool{Name: t.Function.Name, Description: t.Function.Description, Schema: t.Function.Parameters}
+		if t.Type == "custom" {
+			tool = Tool{Name: t.Custom.Name, Description: t.Custom.Description}
+		}
+		q.Tools = append(q.Tools, tool)
+	}
+	return nil
+}
+
+func isJSONFormat(name string) bool { return name == "json_object" || name == "json_schema" }
+
+func answerChat(x *exchange) {
+	in, out := x.tokens()
+	usage := object{"prompt_tokens": in, "completion_tokens": out, "total_tokens": in + out}
+	finish := x.finish("stop", "tool_calls", "length")
+	body := object{"id": newID("chatcmpl-"), "object": "chat.completion", "created": x.q.At.Unix(), "model": x.q.Model}
+	if !x.q.Stream {
+		message := object{"role": roleAssistant, "content": x.reply.Text, "refusal": nil}
+		var calls []object
+		for _, call := range x.calls {
+			calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.arguments()}})
+			message["tool_calls"] = calls
+		}
+		body["choices"], body["usage"] = []object{{"index": 0, "message": message, "finish_reason": finish}}, usage
+		x.whole(encode(body))
+		return
+	}
+
+	body["object"] = "chat.completion.chunk"
+	chunk := func(delta object, finish *string) {
+		body["choices"] = []object{{"index": 0, "delta": delta, "finish_reason": finish}}
+		x.data(body)
+	}
+	x.beginStream()
+	chunk(object{"role": roleAssistant, "content": ""}, nil)
+	if x.reply.Text != "" {
+		chunk(object{"content": x.reply.Text}, nil)
+	}
+	x.afterText()
+	for i, call := range x.calls {
+		chunk(object{"tool_calls": []object{{"index": i, "id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": ""}}}}, nil)
+		for _, piece := range halves(call.arguments()) {
+			chunk(object{"tool_calls": []object{{"index": i, "function": object{"arguments": piece}}}}, nil)
+		}
+	}
+	if finish != nil {
+		// Usage rides on the last choice, since a chunk with no choices trips clients that did not ask for one.
+		body["usage"] = usage
+		chunk(object{}, finish)
+		x.write([]byte("data: [DONE]\n\n"))
+	}
+}
+
+func openAIFailure(status int, message string, _ time.Duration) object {
+	failure := object{"message": message, "type": "invalid_request_error", "param": nil, "code": nil}
+	switch {
+	case status == http.StatusUnauthorized:
+		failure["code"] = "invalid_api_key"
+	case status == http.StatusTooManyRequests:
+		failure["type"], failure["code"] = "requests", "rate_limit_exceeded"
+	case status >= http.StatusInternalServerError:
+		failure["type"] = "server_error"
+	}
+	return object{"error": failure}
+}

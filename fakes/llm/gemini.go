@@ -1,0 +1,151 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+)
+
+type geminiRequest struct {
+	Contents          []geminiContent
+	SystemInstruction geminiContent
+	Tools             []struct {
+		FunctionDeclarations []struct {
+			Name, Description                string
+			Parameters, ParametersJSONSchema json.RawMessage
+		}
+	}
+	GenerationConfig struct {
+		ResponseMimeType                   string
+		ResponseSchema, ResponseJSONSchema json.RawMessage
+	}
+}
+
+type geminiContent struct {
+	Role  string
+	Parts []struct {
+		Text             string
+		FunctionCall     *Call
+		FunctionResponse *struct {
+			ID, Name string
+			Response json.RawMessage
+		}
+	}
+}
+
+func parseGemini(q *Request) error {
+	var in geminiRequest
+	if err := json.Unmarshal(q.Body, &in); err != nil {
+		return err
+	}
+	route, _, _ := strings.Cut(q.URL, "?")
+	model, method, _ := strings.Cut(path.Base(route), ":")
+	q.Model, q.Stream, q.System = model, method == "streamGenerateContent", in.SystemInstruction.message().Text
+	config := in.GenerationConfig
+	q.wantsJSON, q.schema = config.ResponseMimeType == "application/json", firstGiven(config.ResponseJSONSchema, config.ResponseSchema)
+	for _, content := range in.Contents {
+		q.add(content.message())
+	}
+	for _, tool := range in.Tools {
+		for _, f := range tool.FunctionDeclarations {
+			q.Tools = append(q.Tools, Tool{Name: f.Name, Description: f.Description, Schema: firstGiven(f.ParametersJSONSchema, f.Parameters)})
+		}
+	}
+	return nil
+}
+
+func (c geminiContent) message() Message {
+	m := Message{Role: roleUser}
+	if c.Role == "model" {
+		m.Role = roleAssistant
+	}
+	for _, part := range c.Parts {
+		m.Text = joinLines(m.Text, part.Text)
+		if part.FunctionCall != nil {
+			m.Calls = append(m.Calls, *part.FunctionCall)
+		}
+		if r := part.FunctionResponse; r != nil {
+			m.Results = append(m.Results, Result{CallID: r.ID, Name: r.Name, Text: geminiResultText(r.Response)})
+		}
+	}
+	return m
+}
+
+// geminiResultText unwraps a lone string, as in {"output": TEXT}. Anything else stays JSON.
+func geminiResultText(response json.RawMessage) string {
+	var fields map[string]string
+	if json.Unmarshal(response, &fields) == nil && len(fields) == 1 {
+		for _, text := range fields {
+			return text
+		}
+	}
+	return string(response)
+}
+
+func answerGemini(x *exchange) {
+	id := newID("")
+	chunk := func(parts []object, finish *string) object {
+		if len(parts) == 0 {
+			parts = []object{{"text": ""}}
+		}
+		candidate := object{"index": 0, "content": object{"role": "model", "parts": parts}}
+		body := object{"candidates": []object{candidate}, "modelVersion": x.q.Model, "responseId": id}
+		if finish != nil {
+			in, out := x.tokens()
+			candidate["finishReason"] = finish
+			body["usageMetadata"] = object{"promptTokenCount": in, "candidatesTokenCount": out, "totalTokenCount": in + out}
+		}
+		return body
+	}
+	var text, calls []object
+	if x.reply.Text != "" {
+		text = []object{{"text": x.reply.Text}}
+	}
+	for _, call := range x.calls {
+		calls = append(calls, object{"functionCall": object{"id": call.ID, "name": call.Name, "args": call.Args}})
+	}
+	finish := x.finish("STOP", "STOP", "MAX_TOKENS")
+	switch {
+	case !x.q.Stream:
+		x.whole(cutGemini(x, encode(chunk(append(text, calls...), finish))))
+	case x.r.URL.Query().Get("alt") != "sse":
+		x.whole(cutGemini(x, encode([]object{chunk(append(text, calls...), finish)})))
+	default:
+		x.beginStream()
+		if text != nil {
+			x.data(chunk(text, nil))
+		}
+		x.afterText()
+		x.write(cutGemini(x, []byte("data: "+string(encode(chunk(calls, finish)))+"\n\n")))
+	}
+}
+
+// cutGemini applies CutArguments to the bytes that carry the calls.
+func cutGemini(x *exchange, data []byte) []byte {
+	if x.reply.Fault != CutArguments || len(x.calls) == 0 {
+		return data
+	}
+	field := bytes.TrimSuffix(encode(object{"args": x.calls[len(x.calls)-1].Args}), []byte("}"))
+	return append(data[:bytes.LastIndex(data, field)], cutInLastString(field)...)
+}
+
+func geminiFailure(status int, message string, retryAfter time.Duration) object {
+	kind := map[int]string{
+		http.StatusUnauthorized: "UNAUTHENTICATED", http.StatusForbidden: "PERMISSION_DENIED", http.StatusNotFound: "NOT_FOUND",
+		http.StatusTooManyRequests: "RESOURCE_EXHAUSTED", http.StatusServiceUnavailable: "UNAVAILABLE",
+	}[status]
+	if status >= http.StatusInternalServerError {
+		kind = cmp.Or(kind, "INTERNAL")
+	}
+	failure := object{"code": status, "message": message, "status": cmp.Or(kind, "INVALID_ARGUMENT")}
+	if retryAfter > 0 {
+		delay := strconv.FormatFloat(retryAfter.Seconds(), 'f', -1, 64) + "s"
+		failure["details"] = []object{{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay}}
+	}
+	return object{"error": failure}
+}

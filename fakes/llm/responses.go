@@ -1,0 +1,188 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+)
+
+type responsesRequest struct {
+	Model, Instructions string
+	Stream              bool
+	// An item is decoded once its type is known: other types use the same keys for other shapes.
+	Input listOrText[json.RawMessage]
+	Tools []responsesTool
+	Text  struct {
+		Format struct {
+			Type   string
+			Schema json.RawMessage
+		}
+	}
+}
+
+type responsesTool struct {
+	Type, Name, Description string
+	Parameters              json.RawMessage
+	Tools                   []responsesTool
+}
+
+func parseResponses(q *Request) error {
+	var in responsesRequest
+	if err := json.Unmarshal(q.Body, &in); err != nil {
+		return err
+	}
+	q.Model, q.Stream, q.System = in.Model, in.Stream, in.Instructions
+	q.wantsJSON, q.schema = isJSONFormat(in.Text.Format.Type), in.Text.Format.Schema
+	addResponsesTools(q, in.Tools, "")
+	if in.Input.text != "" {
+		q.add(Message{Role: roleUser, Text: in.Input.text})
+	}
+	for _, item := range in.Input.items {
+		if err := addResponsesItem(q, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addResponsesItem(q *Request, data json.RawMessage) error {
+	var item struct {
+		Type, Role, Name, Arguments, Input string
+		CallID                             string `json:"call_id"`
+		Content, Output                    prose
+	}
+	var head struct{ Type string }
+	if err := json.Unmarshal(data, &head); err != nil {
+		return err
+	}
+	err := json.Unmarshal(data, &item)
+	switch head.Type {
+	case "", "message":
+		if item.Role != "" {
+			q.add(Message{Role: item.Role, Text: string(item.Content)})
+		}
+	case "function_call":
+		q.add(Message{Role: roleAssistant, Calls: []Call{{ID: item.CallID, Name: item.Name, Args: json.RawMessage(item.Arguments)}}})
+	case "custom_tool_call":
+		q.add(Message{Role: roleAssistant, Calls: []Call{{ID: item.CallID, Name: item.Name, Input: item.Input}}})
+	case "function_call_output", "custom_tool_call_output":
+		q.add(Message{Results: []Result{{CallID: item.CallID, Text: string(item.Output)}}})
+	default:
+		return nil
+	}
+	return err
+}
+
+func addResponsesTools(q *Request, tools []responsesTool, namespace string) {
+	for _, t := range tools {
+		if t.Type == "namespace" {
+			addResponsesTools(q, t.Tools, t.Name)
+			continue
+		}
+		q.Tools = append(q.Tools, Tool{
+			Name: cmp.Or(t.Name, t.Type), Description: t.Description, Schema: t.Parameters,
+			FreeText: t.Type == "custom", namespace: namespace,
+		})
+	}
+}
+
+// A responsesCall is a finished item, with the key that holds its payload and the prefix of the events that stream it.
+type responsesCall struct {
+	item                 object
+	key, payload, events string
+}
+
+func newResponsesCall(call outCall) responsesCall {
+	c := responsesCall{object{"type": "function_call", "id": newID("fc_")}, "arguments", call.arguments(), "response.function_call_arguments"}
+	if call.Input != "" || call.tool.FreeText {
+		c = responsesCall{object{"type": "custom_tool_call", "id": newID("ctc_")}, "input", call.Input, "response.custom_tool_call_input"}
+		if call.cut {
+			c.payload = halves(call.Input)[0]
+		}
+	}
+	maps.Copy(c.item, object{"call_id": call.ID, "name": call.Name, "status": "completed", c.key: c.payload})
+	if call.cut {
+		c.item["status"] = "incomplete"
+	}
+	if call.tool.namespace != "" {
+		c.item["namespace"] = call.tool.namespace
+	}
+	return c
+}
+
+func with(base, changes object) object {
+	changed := maps.Clone(base)
+	maps.Copy(changed, changes)
+	return changed
+}
+
+func answerResponses(x *exchange) {
+	part := object{"type": "output_text", "text": x.reply.Text, "annotations": []object{}, "logprobs": []object{}}
+	message := object{"type": "message", "id": newID("msg_"), "role": roleAssistant, "status": "completed", "content": []object{part}}
+	output := []object{}
+	if x.reply.Text != "" {
+		output = append(output, message)
+	}
+	var calls []responsesCall
+	for i, call := range x.calls {
+		calls = append(calls, newResponsesCall(call))
+		output = append(output, calls[i].item)
+	}
+	opening := object{
+		"id": newID("resp_"), "object": "response", "created_at": x.q.At.Unix(), "model": x.q.Model,
+		"status": "in_progress", "output": []object{}, "error": nil, "incomplete_details": nil, "usage": nil,
+	}
+	in, out := x.tokens()
+	final := with(opening, object{"output": output, "usage": object{
+		"input_tokens": in, "output_tokens": out, "total_tokens": in + out,
+		"input_tokens_details": object{"cached_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
+	}})
+	status := x.finish("completed", "completed", "incomplete")
+	if status != nil {
+		final["status"] = *status
+	}
+	if x.reply.Fault == CutArguments {
+		final["incomplete_details"] = object{"reason": "max_output_tokens"}
+	}
+	if !x.q.Stream {
+		x.whole(encode(final))
+		return
+	}
+
+	sequence := 0
+	send := func(name string, event object) {
+		x.event(name, with(event, object{"sequence_number": sequence}))
+		sequence++
+	}
+	x.beginStream()
+	send("response.created", object{"response": opening})
+	send("response.in_progress", object{"response": opening})
+	inText := object{"item_id": message["id"], "output_index": 0, "content_index": 0}
+	if x.reply.Text != "" {
+		send("response.output_item.added", object{"output_index": 0, "item": with(message, object{"status": "in_progress", "content": []object{}})})
+		send("response.content_part.added", with(inText, object{"part": with(part, object{"text": ""})}))
+		send("response.output_text.delta", with(inText, object{"delta": x.reply.Text, "logprobs": []object{}}))
+	}
+	x.afterText()
+	if x.reply.Text != "" {
+		// These repeat the text, and must not use up the pauses meant for the calls.
+		x.pauses = 0
+		send("response.output_text.done", with(inText, object{"text": x.reply.Text, "logprobs": []object{}}))
+		send("response.content_part.done", with(inText, object{"part": part}))
+		send("response.output_item.done", object{"output_index": 0, "item": message})
+		x.pauses = pausesPerPart
+	}
+	for i, c := range calls {
+		index := len(output) - len(calls) + i
+		inCall := object{"item_id": c.item["id"], "output_index": index}
+		send("response.output_item.added", object{"output_index": index, "item": with(c.item, object{"status": "in_progress", c.key: ""})})
+		for _, piece := range halves(c.payload) {
+			send(c.events+".delta", with(inCall, object{"delta": piece}))
+		}
+		send(c.events+".done", with(inCall, object{c.key: c.payload, "name": c.item["name"]}))
+		send("response.output_item.done", object{"output_index": index, "item": c.item})
+	}
+	if status != nil {
+		send("response."+*status, object{"response": final})
+	}
+}

@@ -1,0 +1,165 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/assay/assay/internal/loopback"
+)
+
+const maxBody = 16 << 20
+
+var errTooLarge = errors.New("the body is larger than 16 MiB")
+
+// A codec reads and writes one dialect.
+type codec struct {
+	parse   func(*Request) error
+	answer  func(*exchange)
+	failure func(status int, message string, retryAfter time.Duration) object
+}
+
+var codecs = map[Dialect]codec{
+	Chat:      {parseChat, answerChat, openAIFailure},
+	Responses: {parseResponses, answerResponses, openAIFailure},
+	Anthropic: {parseAnthropic, answerAnthropic, anthropicFailure},
+	Gemini:    {parseGemini, answerGemini, geminiFailure},
+}
+
+func dialectOf(r *http.Request) Dialect {
+	switch path := r.URL.Path; {
+	case r.Method != http.MethodPost:
+	case strings.HasSuffix(path, "/chat/completions"):
+		return Chat
+	case strings.HasSuffix(path, "/responses"):
+		return Responses
+	case strings.HasSuffix(path, "/messages"):
+		return Anthropic
+	case strings.HasSuffix(path, ":generateContent"), strings.HasSuffix(path, ":streamGenerateContent"):
+		return Gemini
+	}
+	return ""
+}
+
+func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
+	x := &exchange{w: w, r: r, q: Request{
+		At: time.Now(), Dialect: dialectOf(r), Method: r.Method, URL: r.URL.RequestURI(), Header: r.Header.Clone(),
+	}}
+	x.codec = codecs[cmp.Or(x.q.Dialect, vendorOf(r))]
+	var err error
+	if x.q.Body, err = readBody(r); err == nil && x.q.Dialect != "" {
+		err = x.codec.parse(&x.q)
+		x.q.nameResults()
+	}
+	if !m.record(&x.q) {
+		x.fail(http.StatusInsufficientStorage, "the fake model's log is full; start a new one")
+		return
+	}
+	if m.config.OnRequest != nil {
+		m.config.OnRequest(x.q)
+	}
+	defer func() {
+		x.q.HungUp = x.gone && !m.closing.Load()
+		if m.config.OnResponse != nil {
+			m.config.OnResponse(x.q)
+		}
+		m.ended.Add(x.q)
+	}()
+	switch {
+	case !m.admits(r):
+		x.fail(http.StatusUnauthorized, "the API key is missing or wrong")
+	case errors.Is(err, errTooLarge):
+		x.fail(http.StatusRequestEntityTooLarge, err.Error())
+	case err != nil:
+		x.fail(http.StatusBadRequest, "reading the request: "+err.Error())
+	case x.q.Dialect == "":
+		answerSideRoute(x)
+	default:
+		x.answer(m.replyTo(x.q))
+	}
+	if x.gone || x.dropped {
+		// Returning would end the body cleanly.
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func (m *Model) admits(r *http.Request) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.key == "" || loopback.HasBearer(r, m.key) || slices.Contains([]string{
+		r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"), r.Header.Get("Api-Key"), r.URL.Query().Get("key"),
+	}, m.key)
+}
+
+// readBody returns, with an error, as much as there is to record.
+func readBody(r *http.Request) ([]byte, error) {
+	raw, err := readBounded(r.Body)
+	if err != nil || len(raw) == 0 {
+		return raw, err
+	}
+	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+		return raw, nil
+	case "gzip":
+		body, err := gzip.NewReader(bytes.NewReader(raw))
+		if err != nil {
+			return raw, err
+		}
+		return readBounded(body)
+	case "zstd":
+		body, err := zstd.NewReader(bytes.NewReader(raw), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxBody))
+		if err != nil {
+			return raw, err
+		}
+		defer body.Close()
+		return readBounded(body)
+	default:
+		return raw, fmt.Errorf("the encoding %q is unknown; use gzip, zstd or none", encoding)
+	}
+}
+
+func readBounded(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxBody+1))
+	if len(data) > maxBody {
+		return data[:maxBody], errTooLarge
+	}
+	return data, err
+}
+
+func (x *exchange) answer(reply Reply) {
+	x.reply, x.calls = reply, prepareCalls(x.q, reply)
+	x.hold(BeforeAnswer)
+	status := reply.Status
+	if reply.RetryAfter > 0 {
+		status = cmp.Or(status, http.StatusTooManyRequests)
+	}
+	malformed := slices.ContainsFunc(x.calls, func(c outCall) bool { return !json.Valid(c.Args) })
+	switch {
+	case reply.Redirect != "":
+		x.hold(AfterText)
+		x.w.Header().Set("Location", strings.TrimSuffix(reply.Redirect, "/")+x.q.URL)
+		x.begin(http.StatusTemporaryRedirect, "text/plain")
+	case status != 0 && status != http.StatusOK:
+		x.hold(AfterText)
+		if after := reply.RetryAfter; after > 0 {
+			x.w.Header().Set("Retry-After", strconv.FormatInt(int64((after+time.Second-1)/time.Second), 10))
+			x.w.Header().Set("Retry-After-Ms", strconv.FormatInt(after.Milliseconds(), 10))
+		}
+		x.fail(status, cmp.Or(reply.Text, http.StatusText(status)))
+	case malformed && (x.q.Dialect == Gemini || x.q.Dialect == Anthropic && !x.q.Stream):
+		x.fail(http.StatusInternalServerError, "the scripted call's arguments are not JSON, which this dialect cannot carry")
+	default:
+		x.codec.answer(x)
+	}
+}
