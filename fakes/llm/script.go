@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,10 +58,10 @@ type ScriptReply struct {
 
 // ScriptCall is a [Call] as data.
 type ScriptCall struct {
-	ID    string         `yaml:"id"`
-	Name  string         `yaml:"name"`
-	Args  map[string]any `yaml:"args"`
-	Input string         `yaml:"input"`
+	ID    string          `yaml:"id"`
+	Name  string          `yaml:"name"`
+	Args  json.RawMessage `yaml:"args"`
+	Input string          `yaml:"input"`
 }
 
 // Apply adds the script's key and rules to the model. After an error, it has added nothing.
@@ -131,13 +132,10 @@ func (s ScriptReply) reply() (Reply, error) {
 		if c.Name == "" || c.Args != nil && c.Input != "" {
 			return reply, fmt.Errorf("call %d needs a name, and at most one of args and input", i+1)
 		}
-		call := Call{ID: c.ID, Name: c.Name, Input: c.Input}
-		if c.Args != nil {
-			if call.Args, err = json.Marshal(c.Args); err != nil {
-				return reply, fmt.Errorf("call %d has args that JSON cannot hold; quote the value: %w", i+1, err)
-			}
+		if c.Args != nil && !bytes.HasPrefix(bytes.TrimSpace(c.Args), []byte("{")) {
+			return reply, fmt.Errorf("call %d has args that are not a map; write them as {name: value}", i+1)
 		}
-		reply.Calls = append(reply.Calls, call)
+		reply.Calls = append(reply.Calls, Call(c))
 	}
 	return reply, nil
 }
