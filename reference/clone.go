@@ -5,15 +5,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
-	"os"
-	"strings"
 
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/workspace"
 )
-
-const maxTokenBytes = 16 << 10
 
 func declareClone(flags *flag.FlagSet) action {
 	var req workspace.Request
@@ -27,29 +22,10 @@ func declareClone(flags *flag.FlagSet) action {
 		if req.MaxBytes < 0 {
 			return usageError{errors.New("--max-bytes cannot be negative")}
 		}
-		if req.Token, err = readToken(*tokenFile); err != nil {
+		if req.Token, err = workspace.ReadToken(*tokenFile); err != nil {
 			return usageError{fmt.Errorf("reading --token-file: %w", err)}
 		}
 		log := func(line string) { logLine(stdio.Err, "clone: "+line) }
 		return workspace.New(faults, log).Ensure(ctx, req)
 	}
-}
-
-func readToken(path string) (string, error) {
-	if path == "" {
-		return "", nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxTokenBytes+1))
-	if err != nil {
-		return "", err
-	}
-	if len(text) > maxTokenBytes {
-		return "", fmt.Errorf("%s is longer than %d bytes", path, maxTokenBytes)
-	}
-	return strings.TrimSpace(string(text)), nil
 }

@@ -54,6 +54,7 @@ func start(t *testing.T) *plane {
 		}
 	}))
 	env := environmentFor("ws" + strings.TrimPrefix(server.URL, "http"))
+	env["LOCAL_AGENT_WORKSPACES"] = string(wire.Marshal(map[string]string{"w": t.TempDir()}))
 	settings, err := ReadSettings(func(name string) string { return env[name] }, vectors.Builtin())
 	p.Expect(err).NotTo(HaveOccurred())
 	go func() {

@@ -21,12 +21,14 @@ type Settings struct {
 	Link link.Settings
 	// WebhookURL is empty if there is no receiver.
 	WebhookURL string
+	// Getenv gives the variables that each part reads for itself.
+	Getenv func(string) string
 }
 
 // ReadSettings reads and checks the variables. An error never quotes a value, which may be a secret.
 func ReadSettings(getenv func(string) string, pack *vectors.Pack) (Settings, error) {
 	env := environment{getenv: getenv}
-	s := Settings{Link: link.Settings{
+	s := Settings{Getenv: getenv, Link: link.Settings{
 		URL:          env.url("LOCAL_AGENT_CONTROL_URL", "ws"),
 		Token:        env.token("LOCAL_AGENT_TOKEN"),
 		TenantID:     env.tenant("LOCAL_AGENT_TENANT_ID", pack),

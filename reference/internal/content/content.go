@@ -20,14 +20,6 @@ type Source interface {
 	Read(ctx context.Context, workspace string, request wire.ContentRequest) (status string, body json.RawMessage)
 }
 
-// NoWorkspaces is the Source of an agent that knows no workspace.
-type NoWorkspaces struct{}
-
-// Read implements Source.
-func (NoWorkspaces) Read(context.Context, string, wire.ContentRequest) (string, json.RawMessage) {
-	return "not_found", nil
-}
-
 // A Server keeps track of the open requests. It is safe for concurrent use.
 type Server struct {
 	source  Source
@@ -99,7 +91,7 @@ func (s *Server) Cancel(peer link.Peer, workspace string, cancel wire.ContentCan
 		return nil
 	}
 	refusal := link.SameWorkspace(s.faults, p.workspace, workspace)
-	if refusal == nil {
+	if refusal == nil && !s.faults.On(fault.IgnoreContentCancel) {
 		p.cancel()
 	}
 	return refusal

@@ -19,7 +19,8 @@ type Description struct {
 // All lists every fault, by topic.
 func All() []Description {
 	return slices.Concat(cloneFaults, tokenFaults, treeFaults,
-		refusalFaults, sessionFaults, jobFaults, webhookFaults, policyFaults)
+		refusalFaults, sessionFaults, jobFaults, webhookFaults, policyFaults,
+		workerFaults, approvalFaults, bridgeFaults, registryFaults, chatFaults, storeFaults, dlpFaults)
 }
 
 // Set says which guards are off. The zero value leaves all of them in place.

@@ -3,9 +3,11 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/link"
@@ -16,6 +18,9 @@ import (
 
 // maxActive is as many jobs as register.activeJobs can list.
 const maxActive = 64
+
+// maxSharing is as many jobs as may wait for one clone.
+const maxSharing = 4
 
 // A Manager runs one job at a time. It is safe for concurrent use.
 type Manager struct {
@@ -33,7 +38,10 @@ type Manager struct {
 
 type entry struct {
 	Job
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
+	// cloned is shared by the jobs that share a clone, and set once that is ready.
+	cloned *atomic.Bool
+	done   chan struct{}   // closed with the result
 	result *wire.JobResult // nil while the job runs
 }
 
@@ -48,50 +56,93 @@ func NewManager(runner Runner, gate *policy.Gate, faults fault.Set) *Manager {
 func (m *Manager) Assign(peer link.Peer, workspace string, assign wire.JobAssign) *link.Refusal {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var answer wire.Payload = wire.JobAccept{JobID: assign.JobID}
-	switch began, repeated := m.workspaceOf(assign.JobID); {
-	case repeated:
+	job, accept := Job{assign, workspace}, wire.JobAccept{JobID: assign.JobID}
+	ahead := slices.DeleteFunc(slices.Clone(m.active), func(e *entry) bool { return !e.running() })
+	began, repeated := m.workspaceOf(job.JobID)
+	if repeated {
 		if refusal := link.SameWorkspace(m.faults, began, workspace); refusal != nil {
 			return refusal
 		}
-	case !m.runner.Supports(assign.Kind):
-		answer = wire.JobReject{JobID: assign.JobID, Reason: "unsupported_kind"}
-	case len(m.active) >= maxActive || slices.ContainsFunc(m.active, (*entry).running):
-		answer = wire.JobReject{JobID: assign.JobID, Reason: "busy"}
-	default:
-		if peer.Send(workspace, answer) == nil {
-			m.start(peer, Job{assign, workspace})
+		if !m.faults.On(fault.RerunJobs) {
+			_ = peer.Send(workspace, accept)
+			return nil
 		}
+	}
+	reason, cloned := m.runner.Refusal(job), sharedClone(job, ahead)
+	busy := len(ahead) > 0 && cloned == nil && !m.faults.On(fault.NeverBusy)
+	if reason == "" && !repeated && (busy || len(m.active) >= maxActive) {
+		reason = "busy"
+	}
+	if reason != "" {
+		_ = peer.Send(workspace, wire.JobReject{JobID: job.JobID, Reason: reason})
 		return nil
 	}
-	_ = peer.Send(workspace, answer)
+	forget := m.runner.Expect(job)
+	if peer.Send(workspace, accept) != nil {
+		forget()
+		return nil
+	}
+	m.start(peer, &entry{Job: job, cloned: cmp.Or(cloned, new(atomic.Bool)), done: make(chan struct{})}, ahead, forget)
 	return nil
 }
 
-func (m *Manager) start(peer link.Peer, job Job) {
-	ctx, cancel := context.WithCancel(context.Background())
-	e := &entry{Job: job, cancel: cancel}
+// sharedClone returns the clone under way that a job may join, or nil.
+func sharedClone(job Job, ahead []*entry) *atomic.Bool {
+	if job.Repo == nil || len(ahead) == 0 || len(ahead) >= maxSharing {
+		return nil
+	}
+	if e := ahead[0]; e.Workspace == job.Workspace && e.Repo != nil && *e.Repo == *job.Repo && !e.cloned.Load() {
+		return e.cloned
+	}
+	return nil
+}
+
+func (m *Manager) start(peer link.Peer, e *entry, ahead []*entry, forget func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	e.cancel = cancel
 	m.active = append(m.active, e)
-	m.accepted.Add(job.JobID, job.Workspace)
+	m.accepted.Add(e.JobID, e.Workspace)
 	m.workers.Go(func() {
-		defer cancel()
-		result := m.run(ctx, peer, e)
-		result.JobID = job.JobID
+		defer cancel(nil)
+		result := m.run(ctx, peer, e, ahead)
+		result.JobID = e.JobID
+		forget()
 
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		e.result = &result
 		m.send(e, result)
+		close(e.done)
 	})
 }
 
-func (m *Manager) run(ctx context.Context, peer link.Peer, e *entry) wire.JobResult {
-	allowed := m.gate.Allows(ctx, peer, e.Workspace, policy.JobStart, e.JobID)
-	switch {
+// prepare returns an error code, or "" when it is the job's turn.
+func (m *Manager) prepare(ctx context.Context, peer link.Peer, e *entry, ahead []*entry) string {
+	if !m.faults.On(fault.SkipJobPolicy) && !m.gate.Allows(ctx, peer, e.Workspace, policy.JobStart, e.JobID) {
+		return "policy_denied"
+	}
+	// A job that policy held up must not refresh the clone under one that already works in it.
+	if e.Repo != nil && !e.cloned.Load() {
+		if code := m.runner.Clone(ctx, e.Job); code != "" {
+			return code
+		}
+		e.cloned.Store(true)
+	}
+	for _, earlier := range ahead {
+		select {
+		case <-earlier.done:
+		case <-ctx.Done():
+		}
+	}
+	return ""
+}
+
+func (m *Manager) run(ctx context.Context, peer link.Peer, e *entry, ahead []*entry) wire.JobResult {
+	switch code := m.prepare(ctx, peer, e, ahead); {
 	case ctx.Err() != nil:
-		return wire.JobResult{Outcome: "cancelled", ErrorCode: "cancelled"}
-	case !allowed:
-		return wire.JobResult{Outcome: "failed", ErrorCode: "policy_denied"}
+		return Cancelled()
+	case code != "":
+		return Failed(code)
 	}
 	return m.runner.Run(ctx, e.Job, func(payload wire.Payload) {
 		m.mu.Lock()
@@ -112,7 +163,7 @@ func (m *Manager) Cancel(workspace string, cancel wire.JobCancel) *link.Refusal 
 	}
 	refusal := link.SameWorkspace(m.faults, e.Workspace, workspace)
 	if refusal == nil {
-		e.cancel()
+		e.cancel(cancelCause(cancel.Reason))
 	}
 	return refusal
 }
@@ -121,7 +172,7 @@ func (m *Manager) Cancel(workspace string, cancel wire.JobCancel) *link.Refusal 
 func (m *Manager) Close() {
 	m.mu.Lock()
 	for _, e := range m.active {
-		e.cancel()
+		e.cancel(nil)
 	}
 	m.mu.Unlock()
 	m.workers.Wait()

@@ -1,9 +1,11 @@
 package jobs
 
 import (
+	"context"
 	"strconv"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -14,10 +16,51 @@ import (
 	"github.com/assay/assay/vectors/wire"
 )
 
+// noWorker fails each job, and takes a second to clone.
+type noWorker struct{}
+
+func (noWorker) Expect(Job) func() { return func() {} }
+
+func (noWorker) Refusal(job Job) string {
+	return map[string]string{"quality": "unsupported_kind"}[job.Kind]
+}
+
+func (noWorker) Clone(ctx context.Context, _ Job) string {
+	select {
+	case <-time.After(time.Second):
+		return ""
+	case <-ctx.Done():
+		return "workspace_failed"
+	}
+}
+
+func (noWorker) Run(context.Context, Job, func(wire.Payload)) wire.JobResult {
+	return Failed("worker_unavailable")
+}
+
+func TestJobsShareACloneAndRunInTurn(t *testing.T) {
+	withManager(t, func() *linktest.Peer { return linktest.NewPeer() }, func(t *testing.T, _ *WithT, m *Manager, peer *linktest.Peer) {
+		assign := func(id, branch string) {
+			m.Assign(peer, "w", wire.JobAssign{JobID: id, Kind: "fix", Repo: &wire.Repo{Branch: branch}})
+		}
+		assign("a", "main")
+		assign("other", "next")
+		peer.Expect(t, wire.JobAccept{JobID: "a"}, wire.JobReject{JobID: "other", Reason: "busy"})
+		for _, id := range []string{"b", "c", "d"} {
+			assign(id, "main")
+			peer.Expect(t, wire.JobAccept{JobID: id})
+		}
+		assign("e", "main")
+		m.Cancel("w", wire.JobCancel{JobID: "a"})
+		peer.Expect(t, wire.JobReject{JobID: "e", Reason: "busy"}, wire.JobResult{JobID: "a", Outcome: "cancelled", ErrorCode: "cancelled"},
+			unavailable("b"), unavailable("c"), unavailable("d"))
+	})
+}
+
 func withManager(t *testing.T, peer func() *linktest.Peer, test func(*testing.T, *WithT, *Manager, *linktest.Peer)) {
 	synctest.Test(t, func(t *testing.T) {
 		gate := policy.NewGate(vectors.Limits{PolicyCheckPerMinute: 10, PolicyCheckTimeoutMs: 1000}, fault.Set{})
-		m, p := NewManager(NoWorker{}, gate, fault.Set{}), peer()
+		m, p := NewManager(noWorker{}, gate, fault.Set{}), peer()
 		defer m.Close()
 		m.Resume(p, nil)
 		test(t, NewWithT(t), m, p)

@@ -59,7 +59,11 @@ func (m *Manager) forgetResults(which func(*entry) bool) {
 
 // send may fail: Resume sends a result again, and an event may be lost.
 func (m *Manager) send(e *entry, payload wire.Payload) {
+	workspace := e.Workspace
+	if _, aboutNone := payload.(wire.Error); aboutNone {
+		workspace = ""
+	}
 	if m.peer != nil {
-		_ = m.peer.Send(e.Workspace, payload)
+		_ = m.peer.Send(workspace, payload)
 	}
 }

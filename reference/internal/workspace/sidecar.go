@@ -23,6 +23,9 @@ type sidecar struct {
 	Branch string `json:"branch"`
 }
 
+// IsClone reports whether dir bears the mark of a finished clone.
+func IsClone(dir string) bool { return isFolder(dir) && isFile(filepath.Join(dir, sidecarName)) }
+
 func hasSidecar(dir, url string) bool {
 	path := filepath.Join(dir, sidecarName)
 	if !isFile(path) {

@@ -101,7 +101,7 @@ func (m *Materializer) leave(req Request, f *flight) (last bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	f.waiters--
-	if f.waiters == 0 {
+	if f.waiters == 0 || m.faults.On(fault.SharedCancel) {
 		m.retire(req, f)
 	}
 	return f.waiters == 0
