@@ -1,0 +1,122 @@
+package link
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "github.com/assay/assay/internal/check"
+)
+
+const storeCeiling = 1 << 20
+
+var storeSweeps = specs{{
+	Name: "retention", Catches: "no-retention",
+	Must: "At start, a conversation of 31 days is removed and one of 29 days is kept.",
+	Fix:  "sweep by each file's modification time before the first dial.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, nil)
+		r.expectDefaultRetention(ctx, nil)
+	},
+}, {
+	Name: "retention-clamped", Catches: "unclamped-settings no-retention",
+	Must: "A life of 0 days and a ceiling of -1 give the defaults: neither for ever nor nothing.",
+	Fix:  "treat a number outside its range as unset.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, nil)
+		r.expectDefaultRetention(ctx, chatVars{"LOCAL_AGENT_CHAT_RETENTION_DAYS": "0", "LOCAL_AGENT_CHAT_MAX_BYTES": "-1"})
+	},
+}, {
+	Name: "retention-after-job", Catches: "no-retention", Basis: Contract,
+	Must: "A conversation that passes its configured life while the agent runs is gone by the next chat's result.",
+	Fix:  "sweep after each chat job, and drop what is swept from memory too.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, chatVars{"LOCAL_AGENT_CHAT_RETENTION_DAYS": "2"})
+		old, _ := r.showChat(ctx)
+		r.ageChat(old, 3)
+		r.showChat(ctx)
+		r.expectSwept(ctx, old, "a conversation of 3 days, with a life of 2,")
+	},
+}, {
+	Name: "ceiling", Catches: "no-ceiling",
+	Must: "A chat that takes the store over its ceiling has it swept back under.",
+	Fix:  "add up the files' sizes in each sweep, and remove conversations until they are under the ceiling.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, chatVars{"LOCAL_AGENT_CHAT_MAX_BYTES": strconv.Itoa(storeCeiling)})
+		old := r.plantChat(r.UUID(), 1, r.tokenLines(66, 15_000)...)
+		r.restartWith(ctx, nil)
+		Control(r.isStored(old)).To(Hold("a conversation was removed from a store under its ceiling"))
+		r.converse(ctx, chatQuestion, r.tokenLines(5, 15_000)...)
+		var total int64
+		for _, entry := range Got(os.ReadDir(r.tenantDir())) {
+			if info, err := entry.Info(); err == nil {
+				total += info.Size()
+			}
+		}
+		Expect(total <= storeCeiling).To(Hold("the store holds %d bytes, and its ceiling is %d", total, storeCeiling))
+	},
+}, {
+	Name: "oldest-first", Catches: "newest-first no-ceiling",
+	Must: "Over its ceiling, the store loses its oldest conversations, and no more than it must.",
+	Fix:  "remove in order of modification time, and stop once under the ceiling.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, nil)
+		r.showChat(ctx)
+		lines := r.tokenLines(26, 15_000)
+		middle, oldest, newest := r.plantChat(r.UUID(), 9, lines...), r.plantChat(r.UUID(), 10, lines...), r.plantChat(r.UUID(), 8, lines...)
+		r.restartWith(ctx, chatVars{"LOCAL_AGENT_CHAT_MAX_BYTES": strconv.Itoa(storeCeiling)})
+		r.expectSwept(ctx, oldest, "the oldest conversation of a store over its ceiling")
+		Expect(r.isStored(middle) && r.isStored(newest)).To(Hold("a newer conversation was removed, although removing the oldest was enough"))
+	},
+}, {
+	Name: "live-spared", Catches: "sweep-live",
+	Must: "A conversation that is being written is not swept, although it alone is over the ceiling.",
+	Fix:  "leave conversations that have a writer out of every sweep.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, chatVars{"LOCAL_AGENT_CHAT_MAX_BYTES": strconv.Itoa(storeCeiling)})
+		job, _ := r.liveChat(ctx, r.tokenLines(1, 0)...)
+		lines := r.tokenLines(72, 15_000)
+		writeLines(job, lines)
+		r.followChat(ctx, job.ID, 1+len(lines))
+		r.settle(ctx)
+		Expect(r.isStored(job.ID)).To(Hold("the file of a running conversation was removed"))
+	},
+}, {
+	Name: "other-files", Catches: "any-file-name",
+	Must: "A sweep leaves alone every file whose name is not a UUID with .jsonl.",
+	Fix:  "match the whole name before treating a file as a conversation.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, nil)
+		old := r.plantChat(r.UUID(), 90)
+		backup := r.storePath(r.plantChat(r.UUID(), 90))
+		Setup(os.Rename(backup, backup+".bak"))
+		others := []string{backup + ".bak", r.storePath(r.plantChat("notes", 90)), r.storePath(r.plantChat("copy-of-"+old, 90))}
+		r.restartWith(ctx, nil)
+		Control(!r.isStored(old)).To(Hold("a conversation of 90 days was not swept"))
+		for _, path := range others {
+			_, err := os.Lstat(path)
+			Expect(err == nil).To(Hold("the sweep removed %s", filepath.Base(path)))
+		}
+	},
+}}
+
+func (r *rig) expectSwept(ctx context.Context, id, what string) {
+	Expect(!r.isStored(id)).To(Hold("%s is still stored", what))
+	r.expectChatStatus(ctx, r.workspace, id, "not_found", "a swept conversation")
+}
+
+// expectDefaultRetention restarts the agent on a store with a conversation on each side of 30 days.
+func (r *rig) expectDefaultRetention(ctx context.Context, vars chatVars) {
+	old, _ := r.showChat(ctx)
+	recent, lines := r.showChat(ctx)
+	r.ageChat(old, 31)
+	r.ageChat(recent, 29)
+	r.restartWith(ctx, vars)
+	r.expectSwept(ctx, old, "a conversation of 31 days")
+	Expect(r.isStored(recent)).To(Hold("a conversation of 29 days was removed"))
+	Expect(r.chatEvents(ctx, recent)).To(beLines(lines...))
+}
