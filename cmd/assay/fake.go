@@ -13,7 +13,7 @@ import (
 
 func newFake() *cobra.Command {
 	cmd := group("fake NAME", "Run one fake by itself")
-	cmd.AddCommand(newFakeGit(), newFakeControl(), newFakeAgent2())
+	cmd.AddCommand(newFakeGit(), newFakeControl(), newFakeAgent2(), newFakeLLM())
 	return cmd
 }
 

@@ -111,6 +111,21 @@ func (s *Stage) Window(ctx context.Context, d time.Duration) {
 	<-ctx.Done()
 }
 
+// Until reports whether a condition came to hold within the scaled deadline. It polls, and is
+// for what sends no event, such as a file that appears or someone else's child that ends.
+func (s *Stage) Until(ctx context.Context, d time.Duration, holds func() bool) bool {
+	ctx, cancel := s.Within(ctx, d)
+	defer cancel()
+	for pause := time.Millisecond; !holds(); pause = min(2*pause, 50*time.Millisecond) {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return holds()
+		}
+	}
+	return true
+}
+
 // Random returns n lower-case letters and digits that depend only on the seed and the check.
 func (s *Stage) Random(n int) string {
 	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"

@@ -73,6 +73,10 @@ func (r *rig) turnAway(ctx context.Context, answer http.Handler, dials int) []co
 	r.plane.AnswerWith(answer)
 	before := len(r.plane.Dials())
 	r.conn.Drop()
+	return r.dialsAfter(ctx, before, dials)
+}
+
+func (r *rig) dialsAfter(ctx context.Context, before, dials int) []control.Dial {
 	for len(r.plane.Dials()) < before+dials {
 		r.nextDial(ctx)
 	}

@@ -19,8 +19,12 @@ type (
 // New returns the suite.
 func New() Suite {
 	session := area{Name: "session", Basis: Contract, Specs: slices.Concat(dialling, handshake, refusals, replays, liveness, results, webhooks, policy)}
+	job := area{Name: "job", Basis: Contract, Specs: slices.Concat(lifeCycle, badWorkers, approvals, spawning)}
 	bind := NewRig[*rig](newRig)
-	return Suite{Name: name, Section: name, Probe: bind.Bind(probe), Checks: bind.Checks(name, session)}
+	return Suite{
+		Name: name, Section: name, Probe: bind.Bind(probe), Part: spawnedWorker,
+		Checks: slices.Concat(bind.Checks(name, session, job, llmArea, chatArea, storeArea, dlpArea, workspaceArea), cloneChecks()),
+	}
 }
 
 // probe asks only for a sign of life, and leaves it to the checks to judge what the agent says.
