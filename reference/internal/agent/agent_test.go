@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -41,7 +42,9 @@ type plane struct {
 	done  chan struct{}
 }
 
-func start(t *testing.T) *plane {
+func start(t *testing.T) *plane { return startWith(t, nil) }
+
+func startWith(t *testing.T, extra map[string]string) *plane {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	agentCtx, stop := context.WithCancel(ctx)
 	p := &plane{WithT: NewWithT(t), ctx: ctx, conns: make(chan *websocket.Conn, 10), stop: stop, done: make(chan struct{})}
@@ -55,6 +58,7 @@ func start(t *testing.T) *plane {
 	}))
 	env := environmentFor("ws" + strings.TrimPrefix(server.URL, "http"))
 	env["LOCAL_AGENT_WORKSPACES"] = string(wire.Marshal(map[string]string{"w": t.TempDir()}))
+	maps.Copy(env, extra)
 	settings, err := ReadSettings(func(name string) string { return env[name] }, vectors.Builtin())
 	p.Expect(err).NotTo(HaveOccurred())
 	go func() {
