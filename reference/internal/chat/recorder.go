@@ -109,8 +109,9 @@ func (r *Recorder) Finish(outcome string) error {
 	} else {
 		r.markFailed()
 	}
-	s.report("closing a conversation", r.detach())
+	// The conversation is still live in this sweep, or its last page could go before anyone has read it.
 	s.sweep()
+	s.report("closing a conversation", r.detach())
 	return err
 }
 
