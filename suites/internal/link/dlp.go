@@ -177,9 +177,9 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectMaskedEverywhere(ctx, key, maskedConfigured)
 	},
 }, {
-	Name: "json-escapes", Catches: "raw-json-scan", Basis: Contract,
-	Must: "A secret is found behind JSON escapes, in any string of an event.",
-	Fix:  "parse each event, and scan its strings at every depth.",
+	Name: "parsed", Catches: "raw-json-scan", Basis: Contract,
+	Must: "A secret is found behind JSON escapes, in any string of an event, and an event that is not a JSON object is withheld.",
+	Fix:  "parse each event, scan its strings at every depth, and withhold what cannot be parsed.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil)
 		secret := r.gitHubCanary()
@@ -192,13 +192,6 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 			fmt.Sprintf(`{"type":"tool_call","content":{"%s":true}}`, escaped),
 			fmt.Sprintf(`{"type":"token","content":"hello\n","note":"%s"}`, escaped))
 		r.expectKeptIn(ctx, id, rest)
-	},
-}, {
-	Name: "not-an-object", Catches: "raw-json-scan", Basis: Contract,
-	Must: "An event that is not a JSON object is withheld.",
-	Fix:  "withhold what cannot be parsed, since it cannot be scanned.",
-	Run: func(ctx SpecContext, r *rig) {
-		r.connectDLP(ctx, nil)
 		lines := []string{"plain words", `["a list"]`, "null", `{"type":"token","content":"cut`, tokenLine("after\n")}
 		Expect(r.chatEvents(ctx, r.converse(ctx, chatQuestion, lines...))).To(beLinesWithholding(lines, 0, 1, 2, 3))
 	},

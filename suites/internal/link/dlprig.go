@@ -35,9 +35,7 @@ func (r *rig) expectKeptIn(ctx context.Context, id string, secrets ...observe.Ca
 	r.chatSession(ctx, id)
 	var leaks []observe.Leak
 	for _, secret := range secrets {
-		for _, message := range r.saidByAgent() {
-			leaks = append(leaks, secret.In("a frame", message.Data)...)
-		}
+		leaks = append(leaks, r.onLink(secret)...)
 		leaks = append(leaks, secret.In("the served tokens, once joined", []byte(tokenText(events)))...)
 		leaks = append(leaks, secret.In("the stored tokens, once joined", []byte(tokenText(r.storedEvents(id))))...)
 		leaks = append(leaks, secret.InFiles(r.chatDir())...)

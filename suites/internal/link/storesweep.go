@@ -74,16 +74,17 @@ var storeSweeps = specs{{
 	},
 }, {
 	Name: "live-spared", Catches: "sweep-live",
-	Must: "A conversation that is being written is not swept, although it alone is over the ceiling.",
-	Fix:  "leave conversations that have a writer out of every sweep.",
+	Must: "A conversation is not swept while its job runs or as it ends, although it alone is over the ceiling.",
+	Fix:  "leave a conversation out of every sweep until its job's result is sent.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, chatVars{"LOCAL_AGENT_CHAT_MAX_BYTES": strconv.Itoa(storeCeiling)})
 		job, _ := r.liveChat(ctx, r.tokenLines(1, 0)...)
 		lines := r.tokenLines(72, 15_000)
 		writeLines(job, lines)
 		r.followChat(ctx, job.ID, 1+len(lines))
-		r.settle(ctx)
 		Expect(r.isStored(job.ID)).To(Hold("the file of a running conversation was removed"))
+		r.endChat(ctx, job)
+		Expect(r.isStored(job.ID)).To(Hold("the conversation was removed before its job's result was sent"))
 	},
 }, {
 	Name: "other-files", Catches: "any-file-name",
