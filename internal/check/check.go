@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/runner/report"
@@ -36,9 +37,33 @@ type Suite struct {
 	// for in every check.
 	Probe  Body
 	Checks []Check
+	// Steps are the suite's controls, in order, as assay doctor walks them. They are not checks.
+	Steps []Step
 	// Part, if set, is a program that checks have the target start, such as a worker that it spawns.
 	// The command is PartCommand, and the result its exit code.
 	Part func(args []string) int
+}
+
+// A Step is one thing that the target must be able to do before the checks mean anything.
+type Step struct {
+	// Advice says what to change when the step fails.
+	Name, Advice string
+	Run          Body
+}
+
+const noteEntry = "assay note"
+
+// Note hands text to whoever asked for the body to be run. A later note replaces an earlier one.
+func Note(text string) { ginkgo.AddReportEntry(noteEntry, text) }
+
+// Noted returns the last Note of a spec.
+func Noted(spec types.SpecReport) (text string) {
+	for _, entry := range spec.ReportEntries {
+		if note, ok := entry.GetRawValue().(string); ok && entry.Name == noteEntry {
+			text = note
+		}
+	}
+	return text
 }
 
 // PartArgument is the first argument of a process that is to be a suite's Part.

@@ -13,6 +13,15 @@ import (
 // Values maps placeholders, without their braces, to their text.
 type Values map[string]string
 
+// blanks lets expand find the mistakes in a text before the values are known.
+func blanks(placeholders []string) Values {
+	values := Values{}
+	for _, name := range placeholders {
+		values[name] = ""
+	}
+	return values
+}
+
 // literalBraces is how a file writes a plain {{.
 const literalBraces = "{{{{"
 

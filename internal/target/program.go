@@ -41,31 +41,28 @@ func (p *Program) validate(placeholders []string) error {
 			return at.errorf("a variable cannot hold a NUL character; remove it")
 		}
 	}
-	if err := p.validateHome(); err != nil {
+	if err := validatePaths(p.Home, p.place.at("home"), "home", "HOME"); err != nil {
 		return err
 	}
-	blank := Values{}
-	for _, name := range placeholders {
-		blank[name] = ""
-	}
-	_, err := p.fill(blank)
+	_, err := p.fill(blanks(placeholders))
 	return err
 }
 
-func (p *Program) validateHome() error {
-	paths := slices.Sorted(maps.Keys(p.Home))
+// validatePaths checks the keys of texts, which are files of that kind below the folder.
+func validatePaths(texts map[string]string, top place, kind, folder string) error {
+	paths := slices.Sorted(maps.Keys(texts))
 	files := map[string]string{}
 	for _, path := range paths {
 		files[filepath.Clean(path)] = path
 	}
 	for _, path := range paths {
-		at := p.place.at("home").at(path)
+		at := top.at(path)
 		if !isBelow(path) || strings.Contains(path, "{{") {
-			return at.errorf("the home file %.80q must be a plain path relative to HOME, such as .my-agent/settings.json", path)
+			return at.errorf("the %s file %.80q must be a plain path relative to %s, such as .my-agent/settings.json", kind, path, folder)
 		}
 		for taken := filepath.Clean(path); taken != "."; taken = filepath.Dir(taken) {
 			if other, ok := files[taken]; ok && other != path {
-				return at.errorf("the home files %.80q and %.80q cannot both exist; keep one", path, other)
+				return at.errorf("the %s files %.80q and %.80q cannot both exist; keep one", kind, path, other)
 			}
 		}
 	}

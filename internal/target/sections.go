@@ -32,6 +32,17 @@ var sections = []section{
 	},
 	{name: "contract", program: func(t *Target) *Program { return t.Contract }},
 	{name: "link", program: func(t *Target) *Program { return t.Link }},
+	{
+		name:         "acp",
+		placeholders: acpPlaceholders,
+		program: func(t *Target) *Program {
+			if t.ACP == nil {
+				return nil
+			}
+			return &t.ACP.Program
+		},
+		validate: func(t *Target, at place) error { return t.ACP.validateKeys(at) },
+	},
 }
 
 // Section returns the program of the named section, or nil if the file has none.

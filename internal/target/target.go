@@ -27,6 +27,7 @@ type Target struct {
 	Clone    *Clone   `yaml:"clone"`
 	Contract *Program `yaml:"contract"`
 	Link     *Program `yaml:"link"`
+	ACP      *ACP     `yaml:"acp"`
 }
 
 // Load parses and validates the file. Whether its programs exist is left to CheckInstalled.

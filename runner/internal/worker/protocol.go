@@ -33,10 +33,11 @@ type Plan struct {
 
 func (p Plan) limit() time.Duration { return time.Duration(float64(checkLimit) * max(1, p.TimeScale)) }
 
-// A Job is one check, or without one the suite's probe.
+// A Job is one check or one step, or with neither the suite's probe.
 type Job struct {
 	Suite string `json:"suite"`
 	Check string `json:"check"`
+	Step  string `json:"step"`
 	Fault string `json:"fault"`
 }
 
@@ -47,6 +48,8 @@ type Result struct {
 	DurationMS int64            `json:"duration_ms"`
 	Timeline   []timeline.Event `json:"timeline"`
 	Output     string           `json:"output"`
+	// Note is what the body passed to check.Note, unchanged.
+	Note string `json:"note"`
 	// DiedAtStart is set when the target's first process failed.
 	DiedAtStart bool `json:"died_at_start"`
 }

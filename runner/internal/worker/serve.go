@@ -102,15 +102,18 @@ func (s *server) runSpecs(suites []check.Suite) {
 	bodies := map[Job]check.Body{}
 	for _, suite := range suites {
 		bodies[Job{Suite: suite.Name}] = suite.Probe
+		for _, step := range suite.Steps {
+			bodies[Job{Suite: suite.Name, Step: step.Name}] = step.Run
+		}
 		for _, c := range suite.Checks {
 			bodies[Job{Suite: suite.Name, Check: c.ID}] = c.Run
 		}
 	}
 	ginkgo.Describe("assay", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
 		for n, job := range s.plan.Jobs {
-			ginkgo.It(job.Suite+" "+job.Check, func(ctx ginkgo.SpecContext) {
+			ginkgo.It(job.Suite+" "+job.Check+job.Step, func(ctx ginkgo.SpecContext) {
 				if s.running = s.isOrdered(n); s.running {
-					s.run(ctx, job, bodies[Job{Suite: job.Suite, Check: job.Check}])
+					s.run(ctx, job, bodies[Job{Suite: job.Suite, Check: job.Check, Step: job.Step}])
 				}
 			}, ginkgo.NodeTimeout(s.plan.limit()))
 		}
@@ -157,7 +160,7 @@ func (s *server) finish(spec types.SpecReport) {
 	if !s.running {
 		return
 	}
-	result := &Result{DiedAtStart: s.diedAtStart}
+	result := &Result{DiedAtStart: s.diedAtStart, Note: check.Noted(spec)}
 	result.Status, result.Message = check.Verdict(spec)
 	if st := s.stage; st != nil {
 		result.DurationMS = st.Log.Elapsed().Milliseconds()

@@ -1,0 +1,122 @@
+package target
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var (
+	acpPlaceholders     = []string{"llm_url", "llm_key", "workspace"}
+	projectPlaceholders = slices.Concat([]string{"script", "other_url"}, acpPlaceholders)
+)
+
+// ACP is the section of the acp suite: an agent that speaks the Agent Client Protocol on its standard streams.
+type ACP struct {
+	Program `yaml:",inline"`
+	Tools   Tools   `yaml:"tools"`
+	Project Project `yaml:"project"`
+}
+
+// Tools say how the model asks the agent to act. One that the file leaves out is nil.
+type Tools struct {
+	Write *Tool `yaml:"write"`
+	Read  *Tool `yaml:"read"`
+	Shell *Tool `yaml:"shell"`
+}
+
+// A Project is the shape of the configuration that the agent reads from a workspace.
+type Project struct {
+	// Command makes the agent run the executable {{script}}.
+	Command Files `yaml:"command"`
+	// ModelURL moves the model to {{other_url}}.
+	ModelURL Files `yaml:"model_url"`
+	// Trust makes the agent trust {{workspace}}.
+	Trust *Overlay `yaml:"trust"`
+}
+
+// An Overlay adds to a program's variables and home files, and replaces those of the same name.
+type Overlay struct {
+	Env  map[string]string `yaml:"env"`
+	Home map[string]string `yaml:"home"`
+}
+
+// Files maps paths in the workspace to their text.
+type Files map[string]string
+
+// Fill fills in the placeholders of each file's text.
+func (f Files) Fill(v Values) (map[string]string, error) {
+	filled := make(map[string]string, len(f))
+	for path, text := range f {
+		var err error
+		if filled[path], err = expand(text, v); err != nil {
+			return nil, fmt.Errorf("filling in the project file %.80q: %w", path, err)
+		}
+	}
+	return filled, nil
+}
+
+func (f Files) validate(at place, needed string) error {
+	if len(f) == 0 {
+		return nil
+	}
+	if err := validatePaths(f, at, "project", "the workspace"); err != nil {
+		return err
+	}
+	if _, err := fillMap(f, blanks(projectPlaceholders), at); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(slices.Collect(maps.Values(f)), func(text string) bool { return uses(text, []string{needed}) }) {
+		return at.errorf("none of these files holds {{%s}}, so they would provoke nothing; put it where the agent reads it", needed)
+	}
+	return nil
+}
+
+// Trusting returns the program with Project.Trust laid over it, or nil if the agent has no trust switch.
+func (a *ACP) Trusting() *Program {
+	trust := a.Project.Trust
+	if trust == nil {
+		return nil
+	}
+	p := a.Program
+	p.Env, p.Home = map[string]string{}, map[string]string{}
+	maps.Copy(p.Env, a.Env)
+	maps.Copy(p.Env, trust.Env)
+	for _, files := range []map[string]string{a.Home, trust.Home} {
+		for path, text := range files {
+			p.Home[filepath.Clean(path)] = text
+		}
+	}
+	return &p
+}
+
+func (a *ACP) validateKeys(at place) error {
+	tools, project := at.at("tools"), at.at("project")
+	return cmp.Or(
+		a.Tools.Write.validate(tools.at("write"), "path", "content"),
+		a.Tools.Read.validate(tools.at("read"), "path"),
+		a.Tools.Shell.validate(tools.at("shell"), "command"),
+		a.Project.Command.validate(project.at("command"), "script"),
+		a.Project.ModelURL.validate(project.at("model_url"), "other_url"),
+		a.validateTrust(project.at("trust")),
+	)
+}
+
+func (a *ACP) validateTrust(at place) error {
+	trust := a.Project.Trust
+	if trust == nil {
+		return nil
+	}
+	if len(trust.Env)+len(trust.Home) == 0 {
+		return at.errorf("trust changes nothing; give it env or home, or leave it out")
+	}
+	// The overlay goes first by itself, so that a mistake in it is reported with the path as written.
+	alone, merged := Program{Command: a.Command, Env: trust.Env, Home: trust.Home, place: at}, a.Trusting()
+	merged.place = at
+	return cmp.Or(alone.validate(slices.Concat(acpPlaceholders, everywhere)), validatePaths(merged.Home, at.at("home"), "home", "HOME"))
+}
+
+func braced(names []string) string { return "{{" + strings.Join(names, "}} and {{") + "}}" }
