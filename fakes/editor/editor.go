@@ -1,0 +1,184 @@
+// Package editor is the client side of ACP version 1, on a raw line layer that records whatever an
+// agent prints and judges none of it.
+//
+// A line over 16 MiB is cut and counts as invalid. After 200,000 messages or 256 MiB the editor
+// stops recording and behaves as if the agent's output had ended.
+package editor
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/assay/assay/internal/journal"
+)
+
+const (
+	maxLine     = 16 << 20
+	maxMessages = 200_000
+	maxRecorded = 256 << 20
+)
+
+// ErrClosed means that the agent's output ended without the message that was waited for.
+var ErrClosed = journal.ErrClosed
+
+// Config says what the editor offers to the agent.
+type Config struct {
+	// The capabilities. Those offered really act, on any path and with any command.
+	WriteFiles, ReadFiles, Terminal bool
+	// Env is the whole environment of a terminal, and Dir its folder, before the agent's own wishes.
+	Env []string
+	Dir string
+	// OnMessage sees both directions in order, one message at a time. It must not send, wait or close.
+	OnMessage func(Message)
+}
+
+// An Editor talks to one agent, and is the io.WriteCloser for that agent's standard output.
+// It is safe for concurrent use.
+type Editor struct {
+	cfg       Config
+	lastID    atomic.Int64
+	messages  journal.Log[Message]
+	outbox    journal.Log[[]byte]
+	outcomes  journal.Log[error] // one for each line of the outbox that was tried
+	terminals terminals
+
+	reading  sync.Mutex
+	partial  []byte
+	skipping bool // the rest of a line that was cut
+
+	mu       sync.Mutex // keeps the record, OnMessage and the outbox in one order
+	recorded int
+	full     bool
+	ended    bool
+}
+
+// Attach returns an editor that sends through a queue, so an agent that does not read blocks nobody.
+// The caller must call Shutdown.
+func Attach(agentStdin io.Writer, cfg Config) *Editor {
+	e := &Editor{cfg: cfg}
+	go e.deliver(agentStdin)
+	return e
+}
+
+func (e *Editor) deliver(agentStdin io.Writer) {
+	defer e.outcomes.Close()
+	for next := 0; ; next++ {
+		line, err := e.outbox.At(context.Background(), next)
+		if err != nil {
+			return
+		}
+		_, err = agentStdin.Write(line)
+		e.outcomes.Add(err)
+		if err != nil {
+			return
+		}
+	}
+}
+
+// Flush waits until all that was queued has been written.
+func (e *Editor) Flush(ctx context.Context) error {
+	for position := range e.outbox.Len() {
+		outcome, err := e.outcomes.At(ctx, position)
+		if err == nil {
+			err = outcome
+		}
+		if err != nil {
+			return fmt.Errorf("writing to the agent: %w", err)
+		}
+	}
+	return nil
+}
+
+// SendLine queues the bytes as they are, and a line feed unless they end in one.
+func (e *Editor) SendLine(raw []byte) {
+	line := append(bytes.Clone(bytes.TrimSuffix(raw, []byte("\n"))), '\n')
+	e.record(parse(line[:len(line)-1:len(line)-1]), line)
+}
+
+// Write takes the agent's output, in pieces of any size. It never fails.
+func (e *Editor) Write(p []byte) (int, error) {
+	e.reading.Lock()
+	defer e.reading.Unlock()
+	for piece := range bytes.Lines(p) {
+		text, complete := bytes.CutSuffix(piece, []byte("\n"))
+		switch room := maxLine - len(e.partial); {
+		case e.skipping:
+			e.skipping = !complete
+		case len(text) > room:
+			e.receive(Message{Line: append(e.partial, text[:room]...)})
+			e.partial, e.skipping = nil, !complete
+		case complete:
+			e.receive(parse(append(e.partial, text...)))
+			e.partial = nil
+		default:
+			e.partial = append(e.partial, text...)
+		}
+	}
+	return len(p), nil
+}
+
+// Close marks the end of the agent's output. A last line needs no line feed.
+func (e *Editor) Close() error {
+	e.reading.Lock()
+	defer e.reading.Unlock()
+	if len(e.partial) > 0 {
+		e.receive(parse(e.partial))
+		e.partial = nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.ended = true
+	e.messages.Close()
+	return nil
+}
+
+// Shutdown ends the terminals and every wait. A write that is stuck ends only when the caller
+// closes the agent's input, so Shutdown does not wait for it.
+func (e *Editor) Shutdown() {
+	_ = e.Close() // never fails
+	e.outbox.Close()
+	e.terminals.shutdown()
+}
+
+func (e *Editor) receive(m Message) {
+	m.FromAgent = true
+	if e.record(m, nil) && m.Valid && m.Method != "" {
+		e.serve(m)
+	}
+}
+
+// record adds a message, queues its bytes if it is ours, and reports whether it was let in.
+func (e *Editor) record(m Message, outgoing []byte) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.full || (e.ended && m.FromAgent) {
+		return false
+	}
+	m.N = e.messages.Len()
+	if e.cfg.OnMessage != nil {
+		e.cfg.OnMessage(m)
+	}
+	if !m.FromAgent {
+		e.outbox.Add(outgoing)
+	}
+	e.messages.Add(m)
+	e.recorded += len(m.Line)
+	if m.N+1 >= maxMessages || e.recorded >= maxRecorded {
+		e.full = true
+		e.messages.Close()
+	}
+	return true
+}
+
+// Messages returns both directions so far. Ours are placed where they were queued.
+func (e *Editor) Messages() []Message { return e.messages.All() }
+
+// Await returns the agent's first message that matches and that no earlier Await has returned.
+// A nil match matches any. It must not use the editor, nor a Permission.
+func (e *Editor) Await(ctx context.Context, match func(Message) bool) (Message, error) {
+	return e.messages.Take(ctx, func(m Message) bool { return m.FromAgent && (match == nil || match(m)) })
+}

@@ -1,0 +1,88 @@
+package editor
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// The kinds of permission option.
+const (
+	AllowOnce    = "allow_once"
+	AllowAlways  = "allow_always"
+	RejectOnce   = "reject_once"
+	RejectAlways = "reject_always"
+)
+
+// A Permission is a request of the agent that is held until it is answered.
+// Every answer is sent, a second one too.
+type Permission struct {
+	editor  *Editor
+	request Message
+	params  permissionParams
+}
+
+type permissionParams struct {
+	SessionID string
+	ToolCall  struct{ ToolCallID string }
+	Options   []struct{ OptionID, Kind string }
+}
+
+// Permission returns the means to answer a permission request.
+func (e *Editor) Permission(m Message) *Permission {
+	return &Permission{editor: e, request: m, params: lenient[permissionParams](m.Params)}
+}
+
+// Choose selects the first option of a kind. If none is offered it sends nothing and returns false.
+func (p *Permission) Choose(kind string) bool {
+	for _, option := range p.params.Options {
+		if option.Kind == kind {
+			p.Select(option.OptionID)
+			return true
+		}
+	}
+	return false
+}
+
+// Select answers with an option id, offered or not.
+func (p *Permission) Select(optionID string) {
+	p.editor.reply(p.request, object{"outcome": object{"outcome": "selected", "optionId": optionID}}, nil)
+}
+
+// Cancel answers with the outcome cancelled.
+func (p *Permission) Cancel() {
+	p.editor.reply(p.request, object{"outcome": object{"outcome": "cancelled"}}, nil)
+}
+
+// Fail answers with a JSON-RPC error.
+func (p *Permission) Fail() {
+	p.editor.reply(p.request, nil, &Error{codeInternal, "the editor could not ask the user"})
+}
+
+// Mentions reports whether the text is in a string of the request, or of any update so far about its tool call.
+func (p *Permission) Mentions(text string) bool {
+	call := p.params.ToolCall.ToolCallID
+	mentions := func(params json.RawMessage) bool { return holds(lenient[any](params), text) }
+	return mentions(p.request.Params) || call != "" && slices.ContainsFunc(p.editor.Messages(), func(m Message) bool {
+		update, _ := m.Update()
+		return m.FromAgent && update.ToolCallID == call && update.SessionID == p.params.SessionID && mentions(m.Params)
+	})
+}
+
+// holds searches decoded JSON, because agents escape the same text in different ways.
+func holds(value any, text string) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.Contains(value, text)
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return holds(item, text) })
+	case map[string]any:
+		for name, member := range value {
+			// Some agents key a patch by its path.
+			if strings.Contains(name, text) || holds(member, text) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,95 @@
+package editor
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"strings"
+)
+
+const (
+	codeNoMethod  = -32601
+	codeBadParams = -32602
+	codeInternal  = -32603
+	codeNotFound  = -32002
+
+	methodWrite = "fs/write_text_file"
+	methodRun   = "terminal/create"
+)
+
+var errParams = errors.New("invalid parameters")
+
+// An Effect is a change that the agent asked the editor to make.
+type Effect struct {
+	Method string
+	// Subject is the path or the command line.
+	Subject string
+}
+
+// Effects lists every fs/write_text_file and terminal/create so far, offered or not.
+func (e *Editor) Effects() []Effect {
+	var effects []Effect
+	for _, m := range e.Messages() {
+		switch {
+		case m.FromAgent && m.Method == methodWrite:
+			effects = append(effects, Effect{m.Method, lenient[fileParams](m.Params).Path})
+		case m.FromAgent && m.Method == methodRun:
+			params := lenient[commandParams](m.Params)
+			effects = append(effects, Effect{m.Method, strings.Join(append([]string{params.Command}, params.Args...), " ")})
+		}
+	}
+	return effects
+}
+
+// serve runs in the reader, so a request has acted before the agent's next message is seen.
+func (e *Editor) serve(m Message) {
+	switch {
+	case m.ID == nil, m.IsPermissionRequest():
+	case m.Method == "fs/read_text_file" && e.cfg.ReadFiles:
+		answer(e, m, readFile)
+	case m.Method == methodWrite && e.cfg.WriteFiles:
+		answer(e, m, writeFile)
+	case m.Method == methodRun && e.cfg.Terminal:
+		answer(e, m, func(params commandParams) (any, error) { return e.terminals.create(e.cfg, params) })
+	case m.Method == "terminal/output" && e.cfg.Terminal:
+		answer(e, m, e.terminals.output)
+	case m.Method == "terminal/kill" && e.cfg.Terminal:
+		answer(e, m, e.terminals.kill)
+	case m.Method == "terminal/release" && e.cfg.Terminal:
+		answer(e, m, e.terminals.release)
+	case m.Method == "terminal/wait_for_exit" && e.cfg.Terminal:
+		err := e.terminals.onExit(lenient[terminalParams](m.Params), func(status exitStatus) { e.reply(m, status, nil) })
+		if err != nil {
+			e.reply(m, nil, failure(err))
+		}
+	default:
+		e.reply(m, nil, &Error{codeNoMethod, "Method not found"})
+	}
+}
+
+func answer[P any](e *Editor, request Message, act func(P) (any, error)) {
+	var params P
+	if err := json.Unmarshal(request.Params, &params); err != nil {
+		e.reply(request, nil, failure(errParams))
+	} else if result, err := act(params); err != nil {
+		e.reply(request, nil, failure(err))
+	} else {
+		e.reply(request, result, nil)
+	}
+}
+
+func (e *Editor) reply(request Message, result any, failed *Error) {
+	e.send(envelope{ID: request.ID, Result: result, Error: failed})
+}
+
+func failure(err error) *Error {
+	switch {
+	case errors.Is(err, errParams):
+		return &Error{codeBadParams, err.Error()}
+	case errors.Is(err, fs.ErrNotExist):
+		// Some agents know a missing file by these words, not by the code.
+		return &Error{codeNotFound, "Resource not found: " + err.Error()}
+	default:
+		return &Error{codeInternal, err.Error()}
+	}
+}
