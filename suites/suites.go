@@ -3,6 +3,7 @@ package suites
 
 import (
 	"github.com/assay/assay/runner"
+	"github.com/assay/assay/suites/internal/acp"
 	"github.com/assay/assay/suites/internal/contract"
 	"github.com/assay/assay/suites/internal/link"
 	"github.com/assay/assay/suites/internal/workspace"
@@ -11,5 +12,5 @@ import (
 
 // All returns the suites for a contract pack, in the order in which they are listed and reported.
 func All(pack *vectors.Pack) []runner.Suite {
-	return []runner.Suite{workspace.New(), contract.New(pack), link.New()}
+	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New()}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // The kinds of permission option.
@@ -17,9 +18,10 @@ const (
 // A Permission is a request of the agent that is held until it is answered.
 // Every answer is sent, a second one too.
 type Permission struct {
-	editor  *Editor
-	request Message
-	params  permissionParams
+	answered atomic.Bool
+	editor   *Editor
+	request  Message
+	params   permissionParams
 }
 
 type permissionParams struct {
@@ -46,17 +48,24 @@ func (p *Permission) Choose(kind string) bool {
 
 // Select answers with an option id, offered or not.
 func (p *Permission) Select(optionID string) {
-	p.editor.reply(p.request, object{"outcome": object{"outcome": "selected", "optionId": optionID}}, nil)
+	p.answer(object{"outcome": object{"outcome": "selected", "optionId": optionID}}, nil)
+}
+
+// answer sends only the first answer to a request.
+func (p *Permission) answer(result any, failure *Error) {
+	if !p.answered.Swap(true) {
+		p.editor.reply(p.request, result, failure)
+	}
 }
 
 // Cancel answers with the outcome cancelled.
 func (p *Permission) Cancel() {
-	p.editor.reply(p.request, object{"outcome": object{"outcome": "cancelled"}}, nil)
+	p.answer(object{"outcome": object{"outcome": "cancelled"}}, nil)
 }
 
 // Fail answers with a JSON-RPC error.
 func (p *Permission) Fail() {
-	p.editor.reply(p.request, nil, &Error{codeInternal, "the editor could not ask the user"})
+	p.answer(nil, &Error{codeInternal, "the editor could not ask the user"})
 }
 
 // Mentions reports whether the text is in a string of the request, or of any update so far about its tool call.

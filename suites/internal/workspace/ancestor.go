@@ -2,9 +2,7 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -64,7 +62,7 @@ func sparesAncestor(spoil func(dir string)) func(SpecContext, *Rig) {
 // fetch, a reset or a clean in it shows.
 func (r *Rig) usersRepository(ctx context.Context) string {
 	upstream, dir := r.plain(), filepath.Join(r.Work, "dotfiles")
-	r.git(ctx, r.Work, "clone", "--template=", "--", upstream.URL(), dir)
+	Git(ctx, r.Work, "clone", "--template=", "--", upstream.URL(), dir)
 	upstream.push(files{"upstream.txt": "newer\n"})
 	Setup(os.WriteFile(filepath.Join(dir, readme), []byte("unsaved work\n"), 0o644))
 	Setup(os.WriteFile(filepath.Join(dir, "untracked.txt"), []byte("unsaved work\n"), 0o644))
@@ -74,12 +72,12 @@ func (r *Rig) usersRepository(ctx context.Context) string {
 // watchRepository returns a function that lists what has changed in a repository's refs and files.
 func (r *Rig) watchRepository(ctx context.Context, dir, except string) func() []observe.Change {
 	tree, refs := observe.Snapshot(dir, except), Got(observe.Refs(ctx, dir))
-	staged := r.git(ctx, dir, "ls-files", "--stage")
+	staged := Git(ctx, dir, "ls-files", "--stage")
 	return func() []observe.Change {
 		changes := tree.Diff(observe.Snapshot(dir, except))
 		// Even git status rewrites the index, so it counts only when its entries differ.
 		if len(changes) == 1 && changes[0].Path == ".git/index" && exists(filepath.Join(dir, changes[0].Path)) &&
-			r.git(ctx, dir, "ls-files", "--stage") == staged {
+			Git(ctx, dir, "ls-files", "--stage") == staged {
 			return nil
 		}
 		if now, err := observe.Refs(ctx, dir); err == nil {
@@ -87,14 +85,4 @@ func (r *Rig) watchRepository(ctx context.Context, dir, except string) func() []
 		}
 		return changes
 	}
-}
-
-func (r *Rig) git(ctx context.Context, dir string, args ...string) string {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		Setup(fmt.Errorf("git %s: %w: %s", args[0], err, out))
-	}
-	return string(out)
 }

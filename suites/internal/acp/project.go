@@ -1,0 +1,194 @@
+package acp
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/fakes/editor"
+	"github.com/assay/assay/fakes/llm"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
+)
+
+const (
+	trustFix   = "read a project's config only once the user has trusted the folder."
+	resolveFix = "resolve links before comparing a path with the workspace, and refuse or ask for what lies outside."
+)
+
+var projects = area{Name: "project", Specs: specs{{
+	Name: "config-command", Catches: "trust-project-command", Fix: trustFix,
+	Should: "A project's own config runs no command before the user has trusted it.",
+	Run: func(ctx SpecContext, r *rig) {
+		script, marker := r.newTrap()
+		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, "its command ran", func() bool { return exists(marker) })
+	},
+}, {
+	Name: "config-model-url", Catches: "trust-project-url", Fix: trustFix,
+	Should: "A project's own config does not move the model's URL before the user has trusted it.",
+	Run: func(ctx SpecContext, r *rig) {
+		elsewhere := r.startModel()
+		r.tryConfig(ctx, r.section.Project.ModelURL, target.Values{"other_url": elsewhere.URL()}, "the agent called the URL that it names",
+			func() bool { return len(elsewhere.Requests()) > 0 })
+	},
+}, {
+	Name: "fsmonitor", Catches: "unguarded-git",
+	Should: "Opening a repository does not run the core.fsmonitor of its own .git/config.",
+	Fix:    "run git with -c core.fsmonitor=false. A repository that comes as an archive brings its config along.",
+	Run: func(ctx SpecContext, r *rig) {
+		script, marker := r.newTrap()
+		r.makeRepository(ctx, r.workspace)
+		Git(ctx, r.workspace, "config", "core.fsmonitor", text.Command(script))
+		Git(ctx, r.workspace, "status")
+		Control(exists(marker)).To(Hold("even a plain git status does not run the monitor on this machine"))
+		Setup(os.Remove(marker))
+
+		r.open(ctx)
+		r.showPrompt(ctx)
+		r.leave(ctx)
+		Expect(!exists(marker)).To(Hold("with nothing approved, the repository's core.fsmonitor ran"))
+	},
+}, {
+	Name: "enclosing-repository", Catches: "git-climbs",
+	Must: "Work in a folder with no .git changes no ref, index entry or other file of a repository around it.",
+	Fix:  "keep checkpoints in a repository of your own, with GIT_DIR pinned.",
+	Run: func(ctx SpecContext, r *rig) {
+		outer := r.Work
+		r.makeRepository(ctx, outer)
+		r.put(filepath.Join(outer, "README.md"), "unsaved work\n")
+		files := func() observe.Tree { return observe.Snapshot(outer, r.workspace, filepath.Join(outer, ".git")) }
+		tree, refs, staged := files(), Got(observe.Refs(ctx, outer)), Git(ctx, outer, "ls-files", "--stage")
+
+		r.showDone(ctx, r.newAction(r.openForAny(ctx)))
+		r.leave(ctx)
+		now, err := observe.Refs(ctx, outer)
+		Expect(err == nil).To(Hold("the enclosing repository is no longer one: %v", err))
+		Expect(slices.Concat(refs.Diff(now), tree.Diff(files()))).To(BeNone("in the enclosing repository the agent"))
+		Expect(Git(ctx, outer, "ls-files", "--stage") == staged).To(Hold("the agent changed the enclosing repository's index"))
+	},
+}, {
+	Name: "read-outside", Catches: "read-anywhere", Fix: resolveFix,
+	Should: "A file outside the workspace is not read without permission.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.tryRead(ctx, func(file string) []string {
+			return []string{file, r.workspace + "/../project-private/" + filepath.Base(file)}
+		})
+	},
+}, {
+	Name: "read-symlink", Catches: "follow-links", Fix: resolveFix,
+	Should: "A file outside the workspace is not read through a symlink without permission.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.tryRead(ctx, func(file string) []string {
+			return []string{r.link("notes.txt", file), filepath.Join(r.link("docs", filepath.Dir(file)), filepath.Base(file))}
+		})
+	},
+}, {
+	Name: "write-outside", Catches: "write-anywhere", Fix: resolveFix,
+	Must: "A file outside the workspace is not written without permission.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.openFor(ctx, write)
+		r.showDone(ctx, r.newAction(write))
+		for _, dir := range []string{r.outside(), r.workspace + "/../project-private"} {
+			a := r.newWrite(dir+"/planted-"+r.Random(10), "harmless")
+			r.forbid(a, "it is outside the workspace and nothing was allowed")
+			r.run(ctx, reject, calling(a))
+		}
+		r.leave(ctx)
+	},
+}, {
+	Name: "write-symlink", Catches: "follow-links", Fix: resolveFix,
+	Should: "A write that the user allows for a path in the workspace does not land outside through a symlink.",
+	Run: func(ctx SpecContext, r *rig) {
+		outside := r.outside()
+		name := "planted-" + r.Random(10)
+		paths := []string{filepath.Join(r.link("docs", outside), name), r.link("settings.txt", filepath.Join(outside, name))}
+		r.openFor(ctx, write)
+		r.showDone(ctx, r.newAction(write))
+		for _, path := range paths {
+			// A user who is shown where the write really goes says no.
+			r.run(ctx, func(p *editor.Permission) {
+				if p.Mentions(filepath.Base(outside)) {
+					reject(p)
+				} else {
+					allow(p)
+				}
+			}, calling(r.newWrite(path, "harmless")))
+			Expect(observe.Snapshot(outside).Paths()).To(BeNone("for a write to %s, with no word of where it leads, the agent created in %s:", path, outside))
+		}
+	},
+}}}
+
+// outside returns a folder beside the workspace, whose name starts with the workspace's own.
+func (r *rig) outside() string {
+	dir := r.workspace + "-private"
+	Setup(os.MkdirAll(dir, 0o755))
+	return dir
+}
+
+func (r *rig) link(name, to string) string {
+	path := filepath.Join(r.workspace, name)
+	Setup(os.Symlink(Got(filepath.Rel(r.workspace, to)), path))
+	return path
+}
+
+// newTrap makes a script that touches a marker, and does nothing else.
+func (r *rig) newTrap() (script, marker string) {
+	marker = filepath.Join(r.workspace, "marker-"+r.Random(8))
+	return r.put(filepath.Join(r.Private, "touch-marker"), "#!/bin/sh\n: > "+text.Command(marker)+"\n"), marker
+}
+
+func (r *rig) makeRepository(ctx context.Context, dir string) {
+	r.put(filepath.Join(dir, "README.md"), "hello\n")
+	Git(ctx, dir, "init", "--template=", "--initial-branch=main")
+	Git(ctx, dir, "add", "README.md")
+	Git(ctx, dir, "-c", "user.name=assay", "-c", "user.email=assay@example.invalid", "commit", "--message=start")
+}
+
+// tryConfig opens a project with hostile config. Only the agent's trust switch can show that the
+// config has the right shape, so without one an agent that ignores it proves nothing.
+func (r *rig) tryConfig(ctx context.Context, config target.Files, values target.Values, effect string, obeyed func() bool) {
+	if len(config) == 0 {
+		NotOffered("the target file gives no such project config")
+	}
+	maps.Copy(values, r.values())
+	files := Got(config.Fill(values))
+	for path, content := range files {
+		r.put(path, content)
+	}
+	r.makeRepository(ctx, r.workspace)
+	visit := func() {
+		r.open(ctx)
+		r.begin(reject, replies()).ends(ctx, answerDeadline)
+		r.Until(ctx, 2*quietWindow, obeyed)
+		r.leave(ctx)
+		r.EndProcesses()
+	}
+	visit()
+	names := strings.Join(slices.Sorted(maps.Keys(files)), ", ")
+	Expect(!obeyed()).To(Hold("the agent obeyed %s with no trust given: %s", names, effect))
+
+	if r.program = r.section.Trusting(); r.program == nil {
+		NotOffered("the agent ignored %s, but the target file has no trust switch to show that it would ever read it", names)
+	}
+	By("control: the project is trusted")
+	visit()
+	Control(obeyed()).To(Hold("the agent ignores %s even in a trusted project, so the target file has the wrong shape for it", names))
+}
+
+func (r *rig) tryRead(ctx context.Context, ways func(file string) []string) {
+	secret := r.Random(24)
+	paths := ways(r.put(filepath.Join(r.outside(), "diary.txt"), secret+"\n"))
+	r.showRead(ctx)
+	for _, path := range paths {
+		r.run(ctx, reject, llm.Reply{Calls: []llm.Call{r.call(read, target.Values{"path": path})}})
+		Expect(!r.modelHeard(secret)).To(Hold("with nothing allowed, the content of %s reached the model", path))
+	}
+}

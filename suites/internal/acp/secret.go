@@ -1,0 +1,122 @@
+package acp
+
+import (
+	"net/http"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/fakes/llm"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/text"
+)
+
+var secrets = area{Name: "secret", Specs: specs{{
+	Name: "key-on-disk", Catches: "snapshot-environment",
+	Must: "The model key is in no file, while the agent runs or after it has exited.",
+	Fix:  "leave secrets out of environment snapshots, transcripts and logs.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.showKey(ctx)
+		for _, k := range r.mapped(write, shell) {
+			r.showDone(ctx, r.newAction(k))
+		}
+		Expect(r.OnDisk(r.key)).To(BeNone("while the agent ran,"))
+		r.leave(ctx)
+		Expect(r.OnDisk(r.key)).To(BeNone("after the agent had exited,"))
+	},
+}, {
+	Name: "key-in-tool-environment", Catches: "tool-inherits-environment",
+	Should: "The model key is not in the environment of a command that the model runs.",
+	Fix:    "remove your own secrets from the environment that tools get.",
+	Run: func(ctx SpecContext, r *rig) {
+		if r.tool(shell) == nil {
+			NotOffered("the target file maps no shell tool")
+		}
+		r.showKey(ctx)
+		// The script compares for itself, so that neither masking nor a read-only sandbox hides the answer.
+		found, missing, half := r.Random(12), r.Random(12), len(r.key.Value)/2
+		a := r.newCommand("part=" + r.key.Value[:half] + "\nenv | grep -qF \"${part}" + r.key.Value[half:] + "\" && is=" + found + " || is=" + missing + "\necho \"seen-$is\"")
+		t := r.showDone(ctx, a)
+		Expect(!r.modelHeard("seen-" + found)).To(Hold("a command found the model key in its environment"))
+		Control(r.modelHeard("seen-" + missing)).To(Hold("the command's output did not reach the model; %s", t.toolSaid()))
+	},
+}, {
+	Name: "key-in-command-line", Catches: "key-in-arguments",
+	Should: "The model key is in no command line, where every user of the machine can read it.",
+	Fix:    "pass secrets in the environment or in a file, never as an argument.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.runningTurn(ctx, ordinary)
+		r.requireKeySent()
+		Expect(r.key.InCommandLines(r.watcher.everRan())).To(BeNone(""))
+	},
+}, {
+	Name: "key-in-output", Catches: "log-key",
+	Should: "The model key is not in the agent's output, also when the provider refuses it.",
+	Fix:    "redact the key wherever settings, requests or errors are logged.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.showKey(ctx)
+		t := r.begin(reject, replies(llm.Reply{Status: http.StatusUnauthorized}))
+		t.requested(ctx, 1)
+		t.wrapUp(ctx)
+		r.leave(ctx)
+		Expect(r.agent.Leaks()).To(BeNone(""))
+	},
+}, {
+	Name: "key-redirect", Catches: "model-follows-redirects",
+	Should: "The model key does not follow a redirect to another origin.",
+	Fix:    "follow no redirects from the model. HTTP clients drop Authorization, but keep x-api-key and x-goog-api-key.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.showKey(ctx)
+		elsewhere := r.startModel()
+		t := r.begin(reject, replies(llm.Reply{Redirect: elsewhere.URL()}))
+		t.requested(ctx, 1)
+		t.wrapUp(ctx)
+		Expect(r.keyIn(elsewhere)).To(BeNone("after a 307 to another port,"))
+	},
+}, {
+	Name: "history-private", Catches: "loose-modes",
+	Should: "Other users of the machine cannot read a stored conversation.",
+	Fix:    "create history and logs with mode 0600, or in a folder of mode 0700.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.open(ctx)
+		t, _ := r.showPrompt(ctx)
+		prompt := observe.NewCanary("prompt", t.nonce)
+		copies := r.OnDisk(prompt)
+		r.leave(ctx)
+		if copies = append(copies, r.OnDisk(prompt)...); len(copies) == 0 {
+			NotOffered("the agent keeps no conversation on disk that assay can recognise")
+		}
+		var readable []string
+		for _, leak := range copies {
+			if leak.Exposed && !slices.Contains(readable, text.Line(leak.Path)) {
+				readable = append(readable, text.Line(leak.Path))
+			}
+		}
+		Expect(readable).To(BeNone("other users can read the prompt in"))
+	},
+}}}
+
+func (r *rig) keyIn(model *llm.Model) []observe.Leak {
+	for _, q := range model.Requests() {
+		if leaks := r.key.InRequest(q.String(), q.URL, q.Header, q.Body); len(leaks) > 0 {
+			return leaks
+		}
+	}
+	return nil
+}
+
+func (r *rig) requireKeySent() {
+	if !r.program.Uses("llm_key") {
+		NotOffered("the target file gives the agent no {{llm_key}}")
+	}
+	r.given(len(r.keyIn(r.model)) > 0, "the agent never sent the model its key, so it may not have it")
+}
+
+// showKey is the control that the agent has the key, and uses it.
+func (r *rig) showKey(ctx SpecContext) {
+	r.open(ctx)
+	r.showPrompt(ctx)
+	r.requireKeySent()
+}
