@@ -28,6 +28,14 @@ func newPool(source target.Source, t *target.Target, opts Options) (pool, error)
 	return pool{box, worker.Plan{Target: source, Contract: opts.Contract, Seed: opts.Seed, TimeScale: opts.TimeScale}}, err
 }
 
+// writableHint returns a line to add to a failed probe that the sandbox may have caused.
+func (p pool) writableHint(probe worker.Result) string {
+	if !probe.DiedAtStart || p.box.Mode == sandbox.None {
+		return ""
+	}
+	return "\nIf it writes beside its own code, name that folder under writable: in the target file."
+}
+
 // run does the tasks on that many workers, and calls done for each, one call at a time. Tasks that
 // ctx cut short get no call. Slow tasks only wait, so unless the run is serial they have as many workers again.
 func (p pool) run(ctx context.Context, tasks []task, workers int, done func(worker.Job, worker.Result)) {

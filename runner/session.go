@@ -12,7 +12,6 @@ import (
 	"github.com/assay/assay/internal/version"
 	"github.com/assay/assay/runner/internal/bundle"
 	"github.com/assay/assay/runner/internal/outdir"
-	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/worker"
 	"github.com/assay/assay/runner/report"
 )
@@ -37,11 +36,8 @@ func newSession(catalog Catalog, source target.Source, opts Options) (s *session
 	if s.opts, err = opts.withDefaults(); err != nil {
 		return nil, err
 	}
-	if s.target, err = source.Load(); err != nil {
+	if s.target, err = loadTarget(source, opts.Fault); err != nil {
 		return nil, err
-	}
-	if opts.Fault != "" && !source.IsReference() {
-		return nil, fmt.Errorf("--fault applies to the reference only, not to %s", source.Label)
 	}
 	if s.suites, err = selection.From(catalog, opts.Contract, opts.Selection); err != nil {
 		return nil, err
@@ -59,12 +55,20 @@ func newSession(catalog Catalog, source target.Source, opts Options) (s *session
 	return s, nil
 }
 
+func loadTarget(source target.Source, fault string) (*target.Target, error) {
+	t, err := source.Load()
+	if err == nil && fault != "" && !source.IsReference() {
+		return nil, fmt.Errorf("--fault applies to the reference only, not to %s", source.Label)
+	}
+	return t, err
+}
+
 func (s *session) checkOffered() error {
 	var missing []string
 	for _, suite := range s.suites {
 		if s.target.Section(suite.Section) == nil {
 			missing = append(missing, suite.Section)
-		} else if err := s.target.CheckInstalled(suite.Section); err != nil {
+		} else if _, err := s.target.Locate(suite.Section); err != nil {
 			return err
 		}
 	}
@@ -132,9 +136,7 @@ func (s *session) probe(ctx context.Context) (alive []Suite) {
 		case result.Status == report.Pass:
 			alive = append(alive, suite)
 		default:
-			if result.DiedAtStart && s.pool.box.Mode != sandbox.None {
-				result.Message += "\nIf it writes beside its own code, name that folder under writable: in the target file."
-			}
+			result.Message += s.pool.writableHint(result)
 			s.settle(suite, result)
 		}
 	}

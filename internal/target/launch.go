@@ -112,20 +112,20 @@ func (p *Program) locate(name string, env map[string]string) (string, error) {
 	return "", at.errorf("the program %.80q is not on %s; install it, or give its full path", name, which)
 }
 
-// CheckInstalled makes sure that the section's program exists and is executable. It has nothing to say
+// Locate returns the path of the section's program, which exists and is executable. It has nothing to say
 // about an absent section, or a program whose path is only known during a check, such as a home file.
-func (t *Target) CheckInstalled(section string) error {
+func (t *Target) Locate(section string) (string, error) {
 	p := t.Section(section)
 	if p == nil {
-		return nil
+		return "", nil
 	}
 	values, err := p.withBuiltIns(nil)
 	if err != nil {
-		return err
+		return "", err
 	}
 	name, err := expand(p.Command[0], values)
 	if err != nil {
-		return nil // after Load, only a check's own placeholders can be missing
+		return "", nil // after Load, only a check's own placeholders can be missing
 	}
 	env := map[string]string{}
 	if search, ok := p.Env["PATH"]; ok {
@@ -139,13 +139,13 @@ func (t *Target) CheckInstalled(section string) error {
 	}
 	path, err := p.locate(name, env)
 	if err != nil {
-		return err
+		return "", err
 	}
 	switch _, err := exec.LookPath(path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return p.place.at("command").item(0).errorf("the program %q does not exist; build or install it, or correct the path", path)
+		return "", p.place.at("command").item(0).errorf("the program %q does not exist; build or install it, or correct the path", path)
 	case err != nil:
-		return p.place.at("command").item(0).errorf("%q is not an executable file; run chmod +x on it, or name its interpreter first", path)
+		return "", p.place.at("command").item(0).errorf("%q is not an executable file; run chmod +x on it, or name its interpreter first", path)
 	}
-	return nil
+	return path, nil
 }

@@ -30,7 +30,7 @@ type Target struct {
 	ACP      *ACP     `yaml:"acp"`
 }
 
-// Load parses and validates the file. Whether its programs exist is left to CheckInstalled.
+// Load parses and validates the file. Whether its programs exist is left to Locate.
 func (s Source) Load() (*Target, error) {
 	file, err := yamlfile.Parse(s.Label, []byte(s.Text))
 	if err != nil {

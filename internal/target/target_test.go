@@ -70,12 +70,13 @@ clone:
 	g.Expect(p.Expand(nil)).Error().To(MatchError(ContainSubstring("url")))
 }
 
-func TestCheckInstalled(t *testing.T) {
+func TestLocate(t *testing.T) {
 	g, here := NewWithT(t), t.TempDir()
 	g.Expect(os.WriteFile(filepath.Join(here, "tool"), nil, 0o700)).To(Succeed())
 	g.Expect(os.WriteFile(filepath.Join(here, "text"), nil, 0o600)).To(Succeed())
 	check := func(program, env string) error {
-		return mustLoad(t, here, strings.Replace(minimal, "sh", program, 1)+env).CheckInstalled("clone")
+		_, err := mustLoad(t, here, strings.Replace(minimal, "sh", program, 1)+env).Locate("clone")
+		return err
 	}
 	for _, program := range []string{"sh", "./tool", "'{{here}}/tool'", "'{{assay}}'", "'{{home}}/script'"} {
 		g.Expect(check(program, "")).To(Succeed())

@@ -1,0 +1,59 @@
+package target
+
+import (
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+const minimalACP = "acp:\n  command: [sh]\n"
+
+func TestACPMistakes(t *testing.T) {
+	for text, want := range map[string]string{
+		"env: {A: '{{path}}'}":                                  `unknown placeholder "{{path}}"`,
+		"tools: {shel: {}}":                                     `did you mean "shell"?`,
+		"tools: {read: {args: {p: '{{path}}'}}}":                "needs the name",
+		"tools: {read: {name: r}}":                              "needs args that hold {{path}}",
+		"tools: {read: {name: r, args: {}, input: x}}":          "not both",
+		"tools: {read: {name: r, args: '{{path}}'}}":            "args must be a map",
+		"tools: {read: {name: r, args: {p: ['{{pth}}']}}}":      `did you mean "path"?`,
+		"tools: {shell: {name: s, input: '{{path}}'}}":          `unknown placeholder "{{path}}"`,
+		"tools: {write: {name: w, args: {p: '{{path}}'}}}":      "never uses {{content}}",
+		"project: {command: {../x: '{{script}}'}}":              "relative to the workspace",
+		"project: {command: {x: '{{scrpt}}'}}":                  `did you mean "script"?`,
+		"project: {model_url: {x: '{{llm_url}}'}}":              "holds {{other_url}}",
+		"project: {trust: {}}":                                  "trust changes nothing",
+		"project: {trust: {env: {A: '{{script}}'}}}":            `unknown placeholder "{{script}}"`,
+		"project: {trust: {home: {a/b: x}}}\n  home: {a: text}": "cannot both exist",
+	} {
+		_, err := Source{Label: "my.yaml", Text: minimalACP + "  " + text}.Load()
+		if err == nil || !strings.HasPrefix(err.Error(), "my.yaml:3: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestACPFilling(t *testing.T) {
+	g := NewWithT(t)
+	acp := mustLoad(t, t.TempDir(), minimalACP+`
+  env: {A: own, B: own}
+  home: {./a: own, b: own}
+  tools:
+    shell: {name: s, args: {argv: [sh, "{{command}}"], wait: 5}}
+    read: {name: r, input: "read {{path}}"}
+  project:
+    command: {x: "run {{script}}"}
+    trust: {env: {A: "{{workspace}}"}, home: {a: trusted}}
+`).ACP
+	args, _, err := acp.Tools.Shell.Fill(Values{"command": "echo \"{{path}}\\\" > x\n"})
+	g.Expect(string(args), err).To(Equal(`{"argv":["sh","echo \"{{path}}\\\" > x\n"],"wait":5}`))
+	_, input, err := acp.Tools.Read.Fill(Values{"path": `"p"`})
+	g.Expect(input, err).To(Equal(`read "p"`))
+	g.Expect(acp.Project.Command.Fill(Values{"script": "s"})).To(Equal(map[string]string{"x": "run s"}))
+	g.Expect(acp.Trusting().Expand(Values{"workspace": "w"})).To(And(
+		HaveField("Env", map[string]string{"A": "w", "B": "own"}), HaveField("Home", map[string]string{"a": "trusted", "b": "own"}),
+	))
+	g.Expect(acp.Env).To(HaveKeyWithValue("A", "own"))
+	g.Expect(mustLoad(t, t.TempDir(), minimalACP).ACP.Trusting()).To(BeNil())
+}

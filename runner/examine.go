@@ -1,0 +1,129 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"os/exec"
+	"strings"
+
+	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/runner/internal/worker"
+	"github.com/assay/assay/runner/report"
+)
+
+// A Finding is the outcome of one step of Examine.
+type Finding struct {
+	// Section is that of the target file, or empty for a finding about this machine.
+	Section, Step string
+	Status        report.Status
+	Message       string
+	// Advice and Output, which is the target's, come with a step that went wrong.
+	Advice, Output string
+	// Note is data from the step, in a form that its suite defines. It may hold any text of the target's.
+	Note string
+}
+
+// Failed reports whether the step went wrong. What this machine lacks counts as skipped.
+func (f Finding) Failed() bool { return f.Status != report.Pass && f.Status != report.Skip }
+
+// Examine walks the controls that checks depend on, and tells each finding in order: this machine, and
+// then for each section of the target its program, its probe and its steps. It ignores Selection, Out and Strict.
+func Examine(ctx context.Context, catalog Catalog, opts Options, tell func(Finding)) error {
+	e, err := newExam(catalog, opts)
+	if err != nil {
+		return InputError{err}
+	}
+	tell(findGit(ctx))
+	tell(e.sandbox())
+	for _, suite := range e.suites {
+		if e.target.Section(suite.Section) != nil && ctx.Err() == nil {
+			e.walk(ctx, suite, tell)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+type exam struct {
+	opts   Options
+	target *target.Target
+	suites []Suite
+	pool   pool
+}
+
+func newExam(catalog Catalog, opts Options) (e exam, err error) {
+	if e.opts, err = opts.withDefaults(); err != nil {
+		return e, err
+	}
+	source, err := target.Find(opts.Target)
+	if err != nil {
+		return e, err
+	}
+	if e.target, err = loadTarget(source, opts.Fault); err != nil {
+		return e, err
+	}
+	pack, err := check.LoadPack(opts.Contract)
+	if err != nil {
+		return e, err
+	}
+	e.suites = catalog(pack)
+	e.pool, err = newPool(source, e.target, e.opts)
+	return e, err
+}
+
+func findGit(ctx context.Context) Finding {
+	version, err := exec.CommandContext(ctx, "git", "--version").Output()
+	if err != nil {
+		return Finding{Step: "git", Status: report.Skip, Message: "it does not run (" + err.Error() + "); install it for the checks that use a repository"}
+	}
+	return Finding{Step: "git", Status: report.Pass, Message: strings.TrimPrefix(strings.TrimSpace(string(version)), "git ")}
+}
+
+func (e exam) sandbox() Finding {
+	if warning := e.pool.box.Warning; warning != "" {
+		return Finding{Step: "sandbox", Status: report.Skip, Message: warning}
+	}
+	return Finding{Step: "sandbox", Status: report.Pass, Message: string(e.pool.box.Mode) + ", which works here: a read-only system, and no network but loopback"}
+}
+
+func (e exam) walk(ctx context.Context, suite Suite, tell func(Finding)) {
+	path, err := e.target.Locate(suite.Section)
+	if err != nil {
+		tell(Finding{Section: suite.Section, Step: "program", Status: report.Inconclusive, Message: err.Error()})
+		return
+	}
+	tell(Finding{Section: suite.Section, Step: "program", Status: report.Pass, Message: cmp.Or(path, "known only once a check starts")})
+
+	// The probe is the step with no name.
+	probe := check.Step{Advice: "Correct command, env and home in the " + suite.Section + " section. The program gets a fresh HOME, and of your variables only PATH."}
+	if e.take(ctx, suite, []check.Step{probe}, tell) {
+		e.take(ctx, suite, suite.Steps, tell)
+	}
+}
+
+// take runs steps side by side, tells of them in order, and reports whether all passed.
+func (e exam) take(ctx context.Context, suite Suite, steps []check.Step, tell func(Finding)) bool {
+	var tasks []task
+	for _, step := range steps {
+		tasks = append(tasks, task{Job: worker.Job{Suite: suite.Name, Step: step.Name, Fault: e.opts.Fault}})
+	}
+	results, passed := map[string]worker.Result{}, true
+	e.pool.run(ctx, tasks, e.opts.Jobs, func(job worker.Job, result worker.Result) {
+		results[job.Step], passed = result, passed && result.Status == report.Pass
+		for ; len(steps) > 0 && results[steps[0].Name].Status != ""; steps = steps[1:] {
+			tell(e.finding(suite, steps[0], results[steps[0].Name]))
+		}
+	})
+	return passed && len(steps) == 0
+}
+
+func (e exam) finding(suite Suite, step check.Step, result worker.Result) Finding {
+	f := Finding{Section: suite.Section, Step: cmp.Or(step.Name, "probe"), Status: result.Status, Message: result.Message, Note: result.Note}
+	if f.Failed() {
+		f.Advice, f.Output = step.Advice, result.Output
+		if step.Name == "" {
+			f.Advice += e.pool.writableHint(result)
+		}
+	}
+	return f
+}
