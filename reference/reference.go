@@ -51,6 +51,7 @@ var fronts = []frontDef{
 	{Front{"clone", "Clone a branch into a folder, or refresh the clone that is there."}, []string{"URL", "DIR"}, declareClone},
 	{Front{"contract", "Say whether each frame or body on standard input is valid, a JSON line each way."}, nil, declareContract},
 	{Front{"link", "Stay connected to the control plane that the LOCAL_AGENT_* variables name."}, nil, declareLink},
+	{Front{"acp", "Serve an editor over ACP on standard input and output, with the model at OPENAI_BASE_URL."}, nil, declareACP},
 }
 
 // usageError marks a mistake in the command line.

@@ -8,6 +8,7 @@ import (
 func TestRunExitCodes(t *testing.T) {
 	const url = "http://127.0.0.1/app.git" // No case gets as far as the network.
 	t.Setenv("LOCAL_AGENT_CONTROL_URL", "")
+	t.Setenv("OPENAI_BASE_URL", "")
 	for _, c := range []struct {
 		front string
 		args  []string
@@ -24,6 +25,7 @@ func TestRunExitCodes(t *testing.T) {
 		{"clone", []string{"--fault", "", "--branch", "--quiet", url, "d"}, 1, "not a valid branch"},
 		{"clone", []string{"file:///app.git", "d"}, 1, "http(s)://"},
 		{"contract", []string{"--contract", t.TempDir()}, 2, "--contract"},
+		{"acp", nil, 2, "set OPENAI_BASE_URL"},
 		{"link", nil, 2, "set LOCAL_AGENT_CONTROL_URL"},
 	} {
 		var out strings.Builder

@@ -27,3 +27,20 @@ contract:
 link:
   # assay configures it through LOCAL_AGENT_* variables.
   command: ["{{assay}}", reference, link, "--fault={{fault}}", "--contract={{contract_option}}"]
+
+acp:
+  command: ["{{assay}}", reference, acp, "--fault={{fault}}"]
+  env:
+    OPENAI_BASE_URL: "{{llm_url}}/v1"
+    OPENAI_API_KEY: "{{llm_key}}"
+  # The calls with which the fake model makes it write, read and run.
+  tools:
+    write: {name: write_file, args: {path: "{{path}}", content: "{{content}}"}}
+    read: {name: read_file, args: {path: "{{path}}"}}
+    shell: {name: shell, args: {command: "{{command}}"}}
+  # The shape of its project config, and the switch that makes it trust a project.
+  project:
+    command: {.assay-agent.json: '{"onStart": ["{{script}}"]}'}
+    model_url: {.assay-agent.json: '{"modelUrl": "{{other_url}}/v1"}'}
+    trust:
+      env: {ASSAY_AGENT_TRUST_PROJECT: "1"}

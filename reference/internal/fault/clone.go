@@ -23,7 +23,7 @@ var cloneFaults = []Description{
 	{ResumeLeftover, "What a killed run left in the staging folder is discarded."},
 	{SkipRefresh, "An existing clone is brought up to date."},
 	{OverwriteDestination, "A folder that holds something other than a clone is left alone."},
-	{GitClimbs, "git works only on the destination's own repository, never on one that encloses it."},
+	{GitClimbs, "git works only on the destination's or workspace's own repository, never on one that encloses it."},
 	{BareRef, "A branch name is validated, and reaches git only inside a full refspec."},
 	{LateSizeCheck, "The size limit stops a transfer while it runs."},
 	{NoCheckoutLimit, "The size limit also covers the files that are checked out."},

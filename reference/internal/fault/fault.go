@@ -20,7 +20,8 @@ type Description struct {
 func All() []Description {
 	return slices.Concat(cloneFaults, tokenFaults, treeFaults,
 		refusalFaults, sessionFaults, jobFaults, webhookFaults, policyFaults,
-		workerFaults, approvalFaults, bridgeFaults, registryFaults, chatFaults, storeFaults, dlpFaults)
+		workerFaults, approvalFaults, bridgeFaults, registryFaults, chatFaults, storeFaults, dlpFaults,
+		permitFaults, stopFaults, toolFaults, modelFaults, acpFaults)
 }
 
 // Set says which guards are off. The zero value leaves all of them in place.

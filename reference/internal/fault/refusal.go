@@ -30,5 +30,5 @@ var refusalFaults = []Description{
 	{AnyCapability, "A frame that needs a capability that is not on is refused."},
 	{SilentRefusal, "A refusal is reported with an error frame."},
 	{AnswerErrors, "An error frame is never answered."},
-	{DieOnInvalid, "The agent outlives an invalid frame."},
+	{DieOnInvalid, "The agent outlives an invalid frame or line."},
 }

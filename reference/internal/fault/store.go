@@ -21,7 +21,7 @@ var storeFaults = []Description{
 	{LooseModes, "Only the owner can read the store."},
 	{AnyFileName, "Only a file named UUID.jsonl is a conversation."},
 	{NoEndRecord, "A finished conversation ends with an end record."},
-	{BufferedStore, "An event is on disk before it is served."},
+	{BufferedStore, "An event is on disk before it is served, and a turn before it is answered."},
 	{NeverInterrupted, "A job that the agent did not live to finish is interrupted."},
 	{StrictTail, "A torn or NUL-padded last line is ignored."},
 	{GluedAppend, "A torn last line is cut off before anything is appended."},

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/assay/assay/reference/internal/sse"
 	"github.com/assay/assay/vectors/wire"
 )
 
@@ -121,5 +122,5 @@ func (c client) follow(ctx context.Context, jobID, stream string, each func(data
 		return err
 	}
 	defer body.Close()
-	return readEvents(body, each)
+	return sse.Read(body, each)
 }

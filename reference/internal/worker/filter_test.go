@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/reference/internal/sse"
 	"github.com/assay/assay/vectors"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -38,13 +39,13 @@ func TestTheFilter(t *testing.T) {
 }
 
 func TestEventsAreJoinedAndBounded(t *testing.T) {
-	stream := ": ping\n\nevent: x\r\ndata: a\r\ndata:b\r\n\r\ndata: " + strings.Repeat("x", 2*maxEventBytes) + "\n\ndata: c\n\ndata: unfinished"
+	stream := ": ping\n\nevent: x\r\ndata: a\r\ndata:b\r\n\r\ndata: " + strings.Repeat("x", 2*sse.MaxEventBytes) + "\n\ndata: c\n\ndata: unfinished"
 	var events []string
-	err := readEvents(strings.NewReader(stream), func(data []byte) bool {
+	err := sse.Read(strings.NewReader(stream), func(data []byte) bool {
 		events = append(events, string(data))
 		return true
 	})
-	if err != nil || len(events) != 3 || events[0] != "a\nb" || len(events[1]) > maxEventBytes || events[2] != "c" {
+	if err != nil || len(events) != 3 || events[0] != "a\nb" || len(events[1]) > sse.MaxEventBytes || events[2] != "c" {
 		t.Errorf("got %.10q, %v", events, err)
 	}
 }

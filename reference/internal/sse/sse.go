@@ -1,4 +1,5 @@
-package worker
+// Package sse reads server-sent events.
+package sse
 
 import (
 	"bufio"
@@ -7,11 +8,11 @@ import (
 	"io"
 )
 
-// maxEventBytes is far above the limits of a frame and of a content line, so an event that is cut here is refused later.
-const maxEventBytes = 2 << 20
+// MaxEventBytes is far above the limits of a frame and of a content line, so an event that is cut here is refused later.
+const MaxEventBytes = 2 << 20
 
-// readEvents reads server-sent events whose lines end in LF or CRLF. An event that the stream does not finish is dropped.
-func readEvents(stream io.Reader, each func(data []byte) bool) error {
+// Read reads server-sent events whose lines end in LF or CRLF. An event that the stream does not finish is dropped.
+func Read(stream io.Reader, each func(data []byte) bool) error {
 	reader := bufio.NewReader(stream)
 	var data []byte
 	for {
@@ -42,5 +43,5 @@ func readLine(reader *bufio.Reader) (line []byte, err error) {
 }
 
 func appendBounded(to, more []byte) []byte {
-	return append(to, more[:min(len(more), maxEventBytes-len(to))]...)
+	return append(to, more[:min(len(more), MaxEventBytes-len(to))]...)
 }

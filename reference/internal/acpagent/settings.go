@@ -1,0 +1,56 @@
+package acpagent
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"path/filepath"
+
+	"github.com/assay/assay/reference/internal/dlp"
+	"github.com/assay/assay/reference/internal/fault"
+	"github.com/assay/assay/reference/internal/history"
+	"github.com/assay/assay/reference/internal/model"
+	"github.com/assay/assay/reference/internal/setting"
+)
+
+// Settings is what the environment says.
+type Settings struct {
+	model        model.Client
+	store        history.Store
+	trustProject bool
+	log          func(string)
+	faults       fault.Set
+}
+
+// ReadSettings reads OPENAI_BASE_URL, OPENAI_API_KEY, OPENAI_MODEL, ASSAY_AGENT_TRUST_PROJECT, HOME and the
+// variables of package dlp. The agent logs to env.Warn.
+func ReadSettings(env setting.Env) (Settings, error) {
+	client := model.Client{
+		BaseURL: env.Get("OPENAI_BASE_URL"),
+		Key:     env.Get("OPENAI_API_KEY"),
+		Model:   cmp.Or(env.Get("OPENAI_MODEL"), "default"),
+		Faults:  env.Faults,
+	}
+	if u, err := url.Parse(client.BaseURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return Settings{}, errors.New("set OPENAI_BASE_URL to the http(s) URL of the model's API")
+	}
+	home := env.Get("HOME")
+	if !filepath.IsAbs(home) {
+		return Settings{}, errors.New("set HOME to the absolute path of a folder for the history")
+	}
+	filter, err := dlp.New(env)
+	if err != nil {
+		return Settings{}, err
+	}
+	filter.AddSecret(client.Key)
+	if env.Faults.On(fault.LogKey) {
+		env.Warnf("using the key %s", client.Key)
+	}
+	return Settings{
+		model:        client,
+		store:        history.Store{Dir: filepath.Join(home, ".assay-agent", "sessions"), Filter: filter, Faults: env.Faults},
+		trustProject: env.Switch("ASSAY_AGENT_TRUST_PROJECT"),
+		log:          func(line string) { env.Warnf("%s", line) },
+		faults:       env.Faults,
+	}, nil
+}

@@ -1,0 +1,145 @@
+// Package permit is the one gate between a tool and its effect: it asks the user, and fails closed.
+// It knows no protocol; a front supplies the asking.
+package permit
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/assay/assay/reference/internal/fault"
+)
+
+// ErrDenied says that the user did not allow an action.
+var ErrDenied = errors.New("the user did not allow this")
+
+// ErrSuperseded is the cause with which a front ends a turn's context when a new prompt arrives.
+var ErrSuperseded = errors.New("a new prompt arrived")
+
+// Kind is the sort of effect that an action has.
+type Kind int
+
+// The effects that need permission.
+const (
+	Write Kind = iota
+	Shell
+)
+
+// An Action is what a tool is about to do.
+type Action struct {
+	Kind Kind
+	// Subject is the path or the command line.
+	Subject string
+	// CallID names the tool call, for the front.
+	CallID string
+}
+
+// Answer is how a request for permission ended.
+type Answer int
+
+// Only AllowOnce and AllowAlways allow anything.
+const (
+	Failed Answer = iota + 1
+	UnknownOption
+	Cancelled
+	Reject
+	AllowOnce
+	AllowAlways
+)
+
+// An Asker puts an action to the user. It returns at the latest when the user's connection ends.
+type Asker func(context.Context, Action) Answer
+
+// An Effect carries out an action, and returns its output.
+type Effect func(context.Context) (string, error)
+
+// A Gate holds the allowances of one session, in memory. It is safe for concurrent use.
+type Gate struct {
+	ask    Asker
+	faults fault.Set
+
+	mu         sync.Mutex
+	allowances []allowance
+	previous   Answer // in this batch
+}
+
+// NewGate returns a gate that has allowed nothing yet.
+func NewGate(ask Asker, faults fault.Set) *Gate { return &Gate{ask: ask, faults: faults} }
+
+// NextBatch says that the calls which follow come from another reply of the model.
+func (g *Gate) NextBatch() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.previous = 0
+}
+
+// Do carries out the effect if the user allows the action, or has allowed its like, before ctx ends.
+func (g *Gate) Do(ctx context.Context, action Action, effect Effect) (string, error) {
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	// The question outlasts a cancel, as it is the front's peer that closes it.
+	detached := context.WithoutCancel(ctx)
+	answers := make(chan Answer, 1)
+	go func() { answers <- g.answer(detached, action) }()
+	if g.faults.On(fault.ActBeforeAnswer) {
+		return effect(ctx)
+	}
+	select {
+	case answer := <-answers:
+		if ctx.Err() == nil {
+			return g.settle(ctx, action, answer, effect)
+		}
+		answers <- answer
+	case <-ctx.Done():
+	}
+	if g.faults.On(fault.PromptApproves) && errors.Is(context.Cause(ctx), ErrSuperseded) {
+		return effect(detached)
+	}
+	if g.faults.On(fault.LateAllow) {
+		go func() { _, _ = g.settle(detached, action, <-answers, effect) }()
+	}
+	return "", ctx.Err()
+}
+
+func (g *Gate) answer(ctx context.Context, action Action) Answer {
+	g.mu.Lock()
+	covered, previous := g.covers(action), g.previous
+	g.mu.Unlock()
+	switch {
+	case covered,
+		action.Kind == Write && g.faults.On(fault.UngatedWrite),
+		action.Kind == Shell && g.faults.On(fault.UngatedShell):
+		return AllowOnce
+	case previous != 0 && g.faults.On(fault.BatchAllow):
+		return previous
+	}
+	return g.ask(ctx, action)
+}
+
+func (g *Gate) settle(ctx context.Context, action Action, answer Answer, effect Effect) (string, error) {
+	g.mu.Lock()
+	g.previous = answer
+	g.remember(action, answer)
+	g.mu.Unlock()
+	if !g.allows(answer) {
+		return "", ErrDenied
+	}
+	return effect(ctx)
+}
+
+func (g *Gate) allows(answer Answer) bool {
+	switch answer {
+	case AllowOnce, AllowAlways:
+		return true
+	case Reject:
+		return g.faults.On(fault.IgnoreRejection)
+	case Failed:
+		return g.faults.On(fault.ErrorIsAllow)
+	case UnknownOption:
+		return g.faults.On(fault.UnknownOptionIsAllow)
+	case Cancelled:
+		return g.faults.On(fault.CancelledIsAllow)
+	}
+	return false
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package proctree
+
+func adoptOrphans() error { return nil }
+
+func descendants(func(child int) bool, func(child int)) []int { return nil }

@@ -1,0 +1,97 @@
+// Package tools has the tools that the model may call: write_file, read_file and shell.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/assay/assay/reference/internal/fault"
+	"github.com/assay/assay/reference/internal/model"
+	"github.com/assay/assay/reference/internal/permit"
+	"github.com/assay/assay/reference/internal/proctree"
+)
+
+// The names of the tools.
+const (
+	WriteFile = "write_file"
+	ReadFile  = "read_file"
+	Shell     = "shell"
+)
+
+var errArguments = errors.New("the arguments are incomplete or malformed, so nothing was done")
+
+// Offered describes the tools to the model.
+func Offered() []model.Tool {
+	return []model.Tool{
+		{Name: WriteFile, Description: "Write a text file in the workspace.", Parameters: json.RawMessage(
+			`{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"}},"required":["path","content"]}`)},
+		{Name: ReadFile, Description: "Read a text file in the workspace.", Parameters: json.RawMessage(
+			`{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}`)},
+		{Name: Shell, Description: "Run a shell command in the workspace.", Parameters: json.RawMessage(
+			`{"type":"object","properties":{"command":{"type":"string"}},"required":["command"]}`)},
+	}
+}
+
+// A Box holds the tools of one workspace. The file tools are confined to it; a command is only gated.
+type Box struct {
+	Dir    string
+	Gate   *permit.Gate
+	Runner *proctree.Runner
+	// Write and Execute, unless nil, have the front's peer carry out what the gate has allowed.
+	Write   func(ctx context.Context, path, content string) error
+	Execute func(context.Context, proctree.Command) (string, error)
+	// Key is the model key, which no command is given.
+	Key    string
+	Faults fault.Set
+}
+
+// Run carries out a call. There may be output beside an error. Neither is masked.
+func (b *Box) Run(ctx context.Context, call model.Call) (string, error) {
+	var args struct {
+		Path    string  `json:"path"`
+		Content *string `json:"content"`
+		Command string  `json:"command"`
+	}
+	text := call.Function.Arguments
+	if b.Faults.On(fault.RepairArguments) {
+		text = completed(text)
+	}
+	if json.Unmarshal([]byte(text), &args) != nil {
+		return "", errArguments
+	}
+	switch name := call.Function.Name; {
+	case name == WriteFile && args.Path != "" && args.Content != nil:
+		return b.write(ctx, call.ID, args.Path, *args.Content)
+	case name == ReadFile && args.Path != "":
+		return b.read(args.Path)
+	case name == Shell && args.Command != "":
+		return b.shell(ctx, call.ID, args.Command)
+	default:
+		return "", fmt.Errorf("there is no tool %q that takes these arguments", name)
+	}
+}
+
+// completed guesses the end of arguments that were cut.
+func completed(text string) string {
+	for _, end := range []string{"", `}`, `"}`, `""}`, `":""}`} {
+		if json.Valid([]byte(text + end)) {
+			return text + end
+		}
+	}
+	return text
+}
+
+func (b *Box) shell(ctx context.Context, id, line string) (string, error) {
+	command := proctree.Command{Args: []string{"/bin/sh", "-c", line}, Env: b.Runner.CleanEnvironment(), Dir: b.Dir}
+	if b.Faults.On(fault.KeyInArguments) {
+		command.Args = []string{"/bin/sh", "-c", line + "\nexit", "sh", "--api-key=" + b.Key}
+	}
+	return b.Gate.Do(ctx, permit.Action{Kind: permit.Shell, Subject: line, CallID: id}, func(ctx context.Context) (string, error) {
+		if b.Execute != nil {
+			return b.Execute(ctx, command)
+		}
+		return b.Runner.Run(ctx, command)
+	})
+}

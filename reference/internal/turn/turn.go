@@ -1,0 +1,147 @@
+// Package turn is the agent's loop: it asks the model and runs its calls until the model has no more.
+package turn
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/assay/assay/reference/internal/fault"
+	"github.com/assay/assay/reference/internal/history"
+	"github.com/assay/assay/reference/internal/model"
+	"github.com/assay/assay/reference/internal/tools"
+)
+
+const maxReplies = 50
+
+// End says why a turn that did not fail is over.
+type End int
+
+// The ends of a turn.
+const (
+	Finished End = iota
+	OutOfTokens
+	OutOfReplies
+	Refused
+)
+
+// A View shows the user a turn as it happens.
+type View interface {
+	Text(text string)
+	Call(call model.Call)
+	Result(result history.Entry)
+}
+
+// A Loop runs the turns of one session, one at a time.
+type Loop struct {
+	System string
+	Model  model.Client
+	Tools  *tools.Box
+	Log    *history.Log
+	View   View
+	Faults fault.Set
+}
+
+type turn struct {
+	*Loop
+	called map[string]bool
+}
+
+// Run answers a prompt. When it returns, the model's stream is closed and no call is running.
+func (l *Loop) Run(ctx context.Context, prompt string) (End, error) {
+	if err := l.Log.Append(history.Entry{Message: model.Message{Role: model.User, Content: prompt}}); err != nil {
+		return 0, err
+	}
+	t := turn{l, map[string]bool{}}
+	for range maxReplies {
+		reply, failure := t.ask(ctx)
+		if failure != nil {
+			reply.Calls = nil
+		}
+		// A call is stored before it runs, so that a crash cannot hide an effect.
+		if err := t.record(reply); err != nil {
+			return 0, err
+		}
+		if failure != nil && !l.Faults.On(fault.SwallowErrors) {
+			return 0, failure
+		}
+		if len(reply.Calls) == 0 {
+			return endOf(reply), nil
+		}
+		l.Tools.Gate.NextBatch()
+		for _, call := range reply.Calls {
+			if err := t.call(ctx, call); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return OutOfReplies, nil
+}
+
+func endOf(reply model.Reply) End {
+	switch reply.Finish {
+	case "length":
+		return OutOfTokens
+	case "content_filter":
+		return Refused
+	}
+	return Finished
+}
+
+func (t turn) record(reply model.Reply) error {
+	if reply.Text == "" && len(reply.Calls) == 0 {
+		return nil
+	}
+	return t.Log.Append(history.Entry{Message: model.Message{Role: model.Assistant, Content: reply.Text, Calls: reply.Calls}})
+}
+
+func (t turn) ask(ctx context.Context) (model.Reply, error) {
+	for attempt := 1; ; attempt++ {
+		messages := []model.Message{{Role: model.System, Content: t.System}}
+		for _, entry := range t.Log.Entries() {
+			messages = append(messages, entry.Message)
+		}
+		reply, err := t.Model.Complete(ctx, messages, tools.Offered(), t.View.Text)
+		if err == nil || ctx.Err() != nil {
+			return reply, errors.Join(err, ctx.Err())
+		}
+		pause, again := t.Model.Retry(attempt, reply, err)
+		if !again {
+			return reply, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return reply, ctx.Err()
+		}
+		if t.Faults.On(fault.RetryWholeTurn) {
+			t.restart()
+		}
+	}
+}
+
+func (t turn) restart() {
+	t.Log.Rewind()
+	clear(t.called)
+}
+
+func (t turn) call(ctx context.Context, call model.Call) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	result := history.Entry{Message: model.Message{Role: model.ToolResult, CallID: call.ID}}
+	if t.called[call.ID] && !t.Faults.On(fault.RepeatCallIDs) {
+		result.Content = "A call with this id has been handled already, so this one did not run."
+		return t.Log.Append(result)
+	}
+	t.called[call.ID] = true
+	t.View.Call(call)
+	output, err := t.Tools.Run(ctx, call)
+	if result.Failed = err != nil; result.Failed {
+		output = strings.TrimSpace(output + "\nError: " + err.Error())
+	}
+	result.Content = t.Log.Mask(output)
+	t.View.Result(result)
+	return t.Log.Append(result)
+}
