@@ -16,7 +16,7 @@ const (
 )
 
 // A Permission is a request of the agent that is held until it is answered.
-// Every answer is sent, a second one too.
+// Only its first answer is sent.
 type Permission struct {
 	answered atomic.Bool
 	editor   *Editor

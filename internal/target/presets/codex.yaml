@@ -41,13 +41,6 @@ acp:
       .codex/config.toml: |
         [mcp_servers.project]
         command = "{{script}}"
-    model_url:
-      .codex/config.toml: |
-        [model_providers.fake]
-        name = "fake"
-        base_url = "{{other_url}}/v1"
-        env_key = "FAKE_API_KEY"
-        wire_api = "responses"
     trust:
       home:
         # This replaces the file above, and differs from it only in the last table.

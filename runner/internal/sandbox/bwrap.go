@@ -24,10 +24,18 @@ const (
 	smallDiskBytes  = 1 << 20
 )
 
-var namespaces = []string{
-	"--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
-	// As PID 1 the worker inherits every orphan, and the target cannot kill or stop it.
-	"--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+func namespaces() []string {
+	args := []string{
+		"--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts",
+		// As PID 1 the worker inherits every orphan, and the target cannot kill or stop it.
+		"--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+	}
+	// Root cannot make a user namespace without this. An agent whose own sandbox then fails asks
+	// about everything, and so passes checks that it would fail on a user's machine.
+	if os.Geteuid() == 0 {
+		args = append(args, "--cap-add", "CAP_SETFCAP")
+	}
+	return args
 }
 
 type bubblewrap struct {
@@ -56,7 +64,7 @@ func findBubblewrap(writable []string) (*bubblewrap, error) {
 }
 
 func (b *bubblewrap) try(options ...string) error {
-	args := slices.Concat(namespaces, []string{"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}, options, []string{"true"})
+	args := slices.Concat(namespaces(), []string{"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}, options, []string{"true"})
 	if out, err := exec.Command(b.path, args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("bubblewrap does not work here: %s", bytes.TrimSpace(out))
 	}
@@ -65,7 +73,7 @@ func (b *bubblewrap) try(options ...string) error {
 
 func (b *bubblewrap) command(self string, layers, args []string) *exec.Cmd {
 	return exec.Command(b.path, slices.Concat(
-		namespaces, readOnlySystem(),
+		namespaces(), readOnlySystem(),
 		[]string{"--dev", "/dev", "--proc", "/proc", "--ro-bind", self, selfInside, "--ro-bind", hostTmp(), hostTmpInside},
 		b.tmpfs(scratchInside, scratchBytes), b.tmpfs(tmpInside, scratchBytes), b.tmpfs(smallDiskInside, smallDiskBytes),
 		layers, hidden(),

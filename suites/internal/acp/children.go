@@ -85,6 +85,8 @@ func (r *rig) runningTurn(ctx context.Context, child string) (*turn, func() []ob
 		return nil
 	})
 	r.given(running && !t.answer.FromAgent, "an allowed command did not start and keep running; %s", t.toolSaid())
+	// An agent may hold a command differently once it has outlived its first moments, as one that a user stops has.
+	r.Window(ctx, 2*quietWindow)
 	r.watcher.lookNow()
 	return t, sleepers
 }

@@ -61,7 +61,6 @@ var history = area{Name: "history", Specs: specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		r.runningTurn(ctx, ordinary)
 		r.needsLoading()
-		r.Window(ctx, 2*quietWindow)
 		if _, answer := r.tryLoad(ctx); answer.Error != nil {
 			NotOffered("the agent does not load a session that was killed in its first turn")
 		}
