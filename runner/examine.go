@@ -95,7 +95,7 @@ func (e exam) walk(ctx context.Context, suite Suite, tell func(Finding)) {
 	tell(Finding{Section: suite.Section, Step: "program", Status: report.Pass, Message: cmp.Or(path, "known only once a check starts")})
 
 	// The probe is the step with no name.
-	probe := check.Step{Advice: "Correct command, env and home in the " + suite.Section + " section. The program gets a fresh HOME, and of your variables only PATH."}
+	probe := check.Step{Advice: "correct the " + suite.Section + " section. The program gets a fresh HOME, and of your variables only PATH."}
 	if e.take(ctx, suite, []check.Step{probe}, tell) {
 		e.take(ctx, suite, suite.Steps, tell)
 	}

@@ -27,7 +27,7 @@ import (
 // toolsStep is the step of the acp suite whose note lists the tools that the agent offered.
 const toolsStep = "tools"
 
-const adviceModel = `the agent showed the fake model no tools, so nothing was written.
+const adviceModel = `the agent did not reach the fake model, so nothing was written.
 The command must start it in ACP mode, with no login, and with the fake as its model.
 If it reads other variables than the usual ones, add them:
   --env 'MY_BASE_URL={{llm_url}}/v1' --env 'MY_API_KEY={{llm_key}}' --env MY_MODEL=fake-model
