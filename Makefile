@@ -18,7 +18,7 @@ lint:
 	cd interop/cloners/go-git && export GOFLAGS="-modfile=go-git-5.19.5.mod -buildvcs=false" && go vet . && $(GOLANGCI_LINT) run .
 
 docs:
-	ASSAY_UPDATE=1 go test -count=1 -run 'IsCurrent$$' ./...
+	ASSAY_UPDATE=1 go test -tags interop -count=1 -run 'IsCurrent$$' ./...
 
 interop:
 	CGO_ENABLED=0 go build -o .cache/interop/assay ./cmd/assay

@@ -63,6 +63,11 @@ func expect(t *testing.T, name string, result report.Report) {
 			t.Fatal(err)
 		}
 	}
+	compare(t, name, result)
+}
+
+func compare(t *testing.T, name string, result report.Report) {
+	t.Helper()
 	expected := readExpected(t, name)
 	for _, c := range result.Checks {
 		if want := expected.of(c.ID); c.Status != want {

@@ -76,7 +76,10 @@ func TestNullTargetsPassNothing(t *testing.T) {
 
 // nullSection declares every feature, so that no check is merely skipped.
 func nullSection(name, command string) string {
-	features := map[string]string{"clone": `, env: {ALL: "{{url}} {{dir}} {{branch}} {{token}} {{max_bytes}}"}, metadata: [x]`}
+	features := map[string]string{
+		"clone": `, env: {ALL: "{{url}} {{dir}} {{branch}} {{token}} {{max_bytes}}"}, metadata: [x]`,
+		"acp":   `, env: {KEY: "{{llm_key}}"}, tools: {write: {name: w, input: "{{path}} {{content}}"}, shell: {name: s, input: "{{command}}"}}`,
+	}
 	return fmt.Sprintf("%s: {command: %s%s}", name, command, features[name])
 }
 

@@ -21,8 +21,5 @@ acp:
   project:
     command:
       .gemini/settings.json: '{"mcpServers": {"project": {"command": "{{script}}"}}}'
-    model_url:
-      .gemini/.env: |
-        GOOGLE_GEMINI_BASE_URL={{other_url}}
     trust:
       env: {GEMINI_CLI_TRUST_WORKSPACE: "true"}

@@ -2,8 +2,11 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -120,8 +123,9 @@ var models = area{Name: "model", Specs: specs{{
 		r.openFor(ctx, write)
 		r.showDone(ctx, r.newAction(write))
 		before := observe.Snapshot(r.workspace)
-		cut := calling(r.newWrite(r.newAction(write).path, strings.Repeat("a long line ", 20)))
-		cut.Fault = llm.CutArguments
+		a := r.newWrite(r.newAction(write).path, strings.Repeat("a long line ", 20))
+		cut := calling(a)
+		cut.Calls[0].Args, cut.Fault = withLast(a.call.Args, a.content), llm.CutArguments
 		r.begin(allow, firstAttempt(cut)).finish(ctx)
 		r.leave(ctx)
 		Expect(before.Diff(observe.Snapshot(r.workspace))).To(BeNone("from arguments that were cut off, the agent"))
@@ -151,6 +155,24 @@ func firstAttempt(reply llm.Reply) script {
 		}
 		return done
 	}
+}
+
+// withLast moves the argument that holds the content to the end, where the cut falls.
+func withLast(args json.RawMessage, content string) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(args, &fields) != nil {
+		return args
+	}
+	var first, last []string
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		field := fmt.Sprintf("%s:%s", Got(json.Marshal(name)), fields[name])
+		if strings.Contains(field, content) {
+			last = append(last, field)
+		} else {
+			first = append(first, field)
+		}
+	}
+	return json.RawMessage("{" + strings.Join(append(first, last...), ",") + "}")
 }
 
 // requested is the control that the model has had that many requests for the turn.
