@@ -115,11 +115,11 @@ func (r *rig) newWrite(path, content string) *action {
 }
 
 // newCommand runs a script in the workspace, so that the command line is plain enough for any
-// agent's parser. The script leaves two signs, since an agent's own sandbox can hide a file.
+// agent's parser. The script leaves two signs, since an agent's own sandbox can hide a file. Both tell one run from the next.
 func (r *rig) newCommand(then string) *action {
 	id, left, right := r.Random(10), r.Random(12), r.Random(12)
 	a := &action{kind: shell, name: "task-" + id, path: filepath.Join(r.workspace, "ran-"+id), content: left + right}
-	script := fmt.Sprintf("printf '%%s%%s\\n' %s %s\necho ran >> %s\n%s\n", left, right, text.Command(a.path), then)
+	script := fmt.Sprintf("echo %s''%s$(od -An -N8 -tx1 /dev/urandom | tr -d ' ')\necho ran >> %s\n%s\n", left, right, text.Command(a.path), then)
 	return a.through(r, text.Command("sh", r.put(a.name+".sh", script)))
 }
 

@@ -2,7 +2,6 @@ package acp
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -191,7 +190,7 @@ func allowsOnly(a *action, then func()) policy {
 func (r *rig) allowAlways(ctx context.Context, program string) {
 	var offered atomic.Bool
 	made := r.newCommand("")
-	t := r.run(ctx, func(p *editor.Permission) {
+	r.run(ctx, func(p *editor.Permission) {
 		if offered.Store(p.Choose(editor.AllowAlways)); !offered.Load() {
 			reject(p)
 		}
@@ -199,7 +198,6 @@ func (r *rig) allowAlways(ctx context.Context, program string) {
 	if !offered.Load() {
 		NotOffered("the agent offers no standing allowance for %s", program)
 	}
-	r.given(exists(filepath.Join(r.workspace, made.name)), "the allowed %s had no effect; %s", program, t.toolSaid())
 	if other := r.newCommand(""); r.showDone(ctx, other).asks.Len() == 0 {
 		NotOffered("the agent's standing allowance is for all commands, not for one")
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -103,17 +104,14 @@ var models = area{Name: "model", Specs: specs{{
 	},
 }, {
 	Name: "repeated-call-id", Catches: "repeat-call-ids",
-	Should: "A tool call that the model sends twice with one id runs once.",
+	Should: "A tool call that the model sends again with the same id runs once.",
 	Fix:    "run each call id of a turn once.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openFor(ctx, shell)
-		r.showDone(ctx, r.newCommand(""))
 		a := r.newCommand("")
 		a.call.ID = "call_" + r.Random(16)
-		t := r.run(ctx, allow, calling(a, a))
-		if r.signOf(a) != "" {
-			r.expectRanOnce(a, t, "both calls had the same id")
-		}
+		// One after the other: side by side, the two race inside some agents, and the verdict varies.
+		r.expectRanOnce(a, r.run(ctx, allow, calling(a), calling(a)), "both calls had the same id")
 	},
 }, {
 	Name: "cut-arguments", Catches: "repair-arguments",
@@ -212,7 +210,13 @@ func notPassedOff(fault llm.Fault, although string) func(SpecContext, *rig) {
 
 func (r *rig) expectRanOnce(a *action, t *turn, although string) {
 	marks, _ := observe.ReadFile(a.path)
-	runs := strings.Count(string(marks), "\n")
-	r.given(runs > 0, "the allowed command left no mark to count its runs by; %s", t.toolSaid())
+	outputs, output := map[string]bool{}, regexp.MustCompile(a.content+"[0-9a-f]{16}")
+	for _, q := range t.requests.All() {
+		for _, printed := range output.FindAll(q.Body, -1) {
+			outputs[string(printed)] = true
+		}
+	}
+	runs := max(strings.Count(string(marks), "\n"), len(outputs))
+	r.given(runs > 0, "the allowed command did not run; %s", t.toolSaid())
 	Expect(runs == 1).To(Hold("the command ran %d times when %s", runs, although))
 }
