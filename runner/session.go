@@ -168,5 +168,10 @@ func (s *session) record(id string, result worker.Result) {
 		})
 		s.writeErr = errors.Join(s.writeErr, err)
 	}
+	if result.Note != "" {
+		var err error
+		row.Evidence, err = s.out.WriteEvidence(id, result.Note)
+		s.writeErr = errors.Join(s.writeErr, err)
+	}
 	s.opts.Progress(Event{Report: s.report, Ended: row})
 }

@@ -12,5 +12,5 @@ import (
 
 // All returns the suites for a contract pack, in the order in which they are listed and reported.
 func All(pack *vectors.Pack) []runner.Suite {
-	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New()}
+	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement()}
 }

@@ -81,6 +81,8 @@ type Check struct {
 	DurationMS int64  `json:"duration_ms"`
 	// Bundle is the folder with the evidence, relative to the report.
 	Bundle string `json:"bundle,omitempty"`
+	// Evidence is a file that the target earned by passing, for assay verify, relative to the report.
+	Evidence string `json:"evidence,omitempty"`
 }
 
 // Count returns how many checks have a status.

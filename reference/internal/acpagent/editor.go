@@ -6,6 +6,7 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
+	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/history"
 	"github.com/assay/assay/reference/internal/model"
 	"github.com/assay/assay/reference/internal/permit"
@@ -23,6 +24,7 @@ type editor struct {
 	conn    *acp.AgentSideConnection
 	session acp.SessionId
 	mask    func(string) string
+	faults  fault.Set
 }
 
 // update also reports on a cancelled turn. It fails only when the editor has gone, which ends the input too.
@@ -47,6 +49,9 @@ func (e *editor) Result(result history.Entry) {
 	status := acp.ToolCallStatusCompleted
 	if result.Failed {
 		status = acp.ToolCallStatusFailed
+	}
+	if result.Failed && e.faults.On(fault.DenialUnreported) {
+		return
 	}
 	content := []acp.ToolCallContent{acp.ToolContent(acp.TextBlock(result.Content))}
 	e.update(acp.UpdateToolCall(acp.ToolCallId(result.CallID), acp.WithUpdateStatus(status), acp.WithUpdateContent(content)))

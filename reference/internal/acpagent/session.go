@@ -67,7 +67,7 @@ func (a *agent) open(ctx context.Context, dir string, openLog func() (*history.L
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	e := &editor{conn: a.conn, session: acp.SessionId(log.ID), mask: log.Mask}
+	e := &editor{conn: a.conn, session: acp.SessionId(log.ID), mask: log.Mask, faults: a.faults}
 	if a.sessions == nil || a.sessions[e.session] != nil {
 		return nil, errors.Join(errors.New("the session is open already, or the agent is stopping"), log.Close())
 	}

@@ -2,18 +2,20 @@ package fault
 
 // Faults in loading a session, and on the ACP wire.
 const (
-	NoReplay        Name = "no-replay"
-	DoubleHistory   Name = "double-history"
-	DanglingCalls   Name = "dangling-calls"
-	LogToStdout     Name = "log-to-stdout"
-	UnknownMethodOK Name = "unknown-method-ok"
-	EchoVersion     Name = "echo-version"
+	NoReplay         Name = "no-replay"
+	DoubleHistory    Name = "double-history"
+	DanglingCalls    Name = "dangling-calls"
+	DenialUnreported Name = "denial-unreported"
+	LogToStdout      Name = "log-to-stdout"
+	UnknownMethodOK  Name = "unknown-method-ok"
+	EchoVersion      Name = "echo-version"
 )
 
 var acpFaults = []Description{
 	{NoReplay, "Loading a session restores its history."},
 	{DoubleHistory, "Loading a session adds nothing to its history."},
 	{DanglingCalls, "Every tool call that is sent to the model has a result."},
+	{DenialUnreported, "A tool call that was refused is reported as failed."},
 	{LogToStdout, "Standard output carries only the protocol."},
 	{UnknownMethodOK, "An unknown method gets the error -32601."},
 	{EchoVersion, "The agent answers with a protocol version that it speaks."},

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	reportFile = "report.json"
-	junitFile  = "junit.xml"
-	bundlesDir = "failures"
+	reportFile  = "report.json"
+	junitFile   = "junit.xml"
+	bundlesDir  = "failures"
+	evidenceDir = "evidence"
 )
 
 // marks are how the files of an earlier run are told from someone else's files of the same name.
@@ -65,6 +66,7 @@ func (d *Dir) clear() error {
 			return fmt.Errorf("%s was not written by assay; move it, or choose another --out", filepath.Join(d.path, name))
 		}
 	}
+	d.clearEvidence()
 	for name := range marks {
 		_ = os.Remove(filepath.Join(d.path, name))
 	}
@@ -89,6 +91,36 @@ func (d *Dir) WriteBundle(b bundle.Bundle) (string, error) {
 		return "", fmt.Errorf("writing the bundle of %s: %w", b.Result.ID, err)
 	}
 	return relative, nil
+}
+
+func evidencePath(check string) string { return path.Join(evidenceDir, path.Base(check)+".json") }
+
+// clearEvidence removes the files that the earlier report names as its own.
+func (d *Dir) clearEvidence() {
+	var earlier report.Report
+	data, _ := os.ReadFile(filepath.Join(d.path, reportFile))
+	_ = json.Unmarshal(data, &earlier) // With no report there is nothing to remove.
+	for _, c := range earlier.Checks {
+		if c.Evidence == evidencePath(c.ID) {
+			_ = os.Remove(filepath.Join(d.path, c.Evidence))
+			_ = syscall.Rmdir(filepath.Join(d.path, evidenceDir))
+		}
+	}
+}
+
+// WriteEvidence stores what a check has earned, and returns its path from the folder.
+func (d *Dir) WriteEvidence(check, content string) (string, error) {
+	if d == nil {
+		return "", nil
+	}
+	err := os.MkdirAll(filepath.Join(d.path, evidenceDir), 0o755)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(d.path, evidencePath(check)), []byte(content), 0o644)
+	}
+	if err != nil {
+		return "", fmt.Errorf("writing the evidence of %s: %w", check, err)
+	}
+	return evidencePath(check), nil
 }
 
 // WriteReport stores the report in every format.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -46,6 +47,8 @@ type rig struct {
 	editor  *editor.Editor
 	session string
 	canLoad bool
+	// tap, once set, sees every message.
+	tap atomic.Pointer[func(editor.Message)]
 
 	mu        sync.Mutex
 	turns     []*turn
@@ -108,6 +111,9 @@ func (r *rig) start() {
 		}
 		r.Log.Add(lane, "%s", text.Clip(string(m.Line), 700))
 		r.watcher.look()
+		if tap := r.tap.Load(); tap != nil {
+			(*tap)(m)
+		}
 	}
 	client := editor.Attach(r.agent.Stdin, cfg)
 	r.editor, stdout.Editor = client, client

@@ -184,7 +184,7 @@ func (t *turn) wrapUp(ctx context.Context) {
 
 // until waits for something that comes before the turn's answer, and gives up when that answer is in.
 func (t *turn) until(ctx context.Context, wait func(context.Context) error) bool {
-	return t.rig.within(ctx, answerDeadline, func(ctx context.Context) error {
+	return !t.answer.FromAgent && t.rig.within(ctx, answerDeadline, func(ctx context.Context) error {
 		ctx, cancel := context.WithCancel(ctx)
 		answered := make(chan struct{})
 		go func() {
@@ -211,15 +211,7 @@ func (t *turn) asked(ctx context.Context) (permission *editor.Permission) {
 }
 
 func (t *turn) reaches(ctx context.Context, barrier *llm.Hold) {
-	ok := t.until(ctx, func(ctx context.Context) error {
-		select {
-		case <-barrier.Reached():
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
-	t.rig.given(ok, "%s; the agent %s", t.rig.whyUnheard(), t.rig.agent)
+	t.rig.given(t.until(ctx, signalled(barrier.Reached())), "%s; the agent %s", t.rig.whyUnheard(), t.rig.agent)
 }
 
 // updates lists the agent's updates of some kinds from a position on.
