@@ -43,6 +43,29 @@ var sections = []section{
 		},
 		validate: func(t *Target, at place) error { return t.ACP.validateKeys(at) },
 	},
+	{name: "worktree", program: func(t *Target) *Program { return t.Worktree }},
+	{
+		name:         "mcp",
+		placeholders: []string{"root"},
+		program: func(t *Target) *Program {
+			if t.MCP == nil {
+				return nil
+			}
+			return &t.MCP.Program
+		},
+		validate: func(t *Target, at place) error { return t.MCP.validateKeys(at) },
+	},
+	{
+		name:         "discovery",
+		placeholders: []string{"registry"},
+		program: func(t *Target) *Program {
+			if t.Discovery == nil {
+				return nil
+			}
+			return &t.Discovery.Program
+		},
+		validate: func(t *Target, at place) error { return t.Discovery.validateKeys(at) },
+	},
 }
 
 // Section returns the program of the named section, or nil if the file has none.

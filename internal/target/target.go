@@ -28,6 +28,10 @@ type Target struct {
 	Contract *Program `yaml:"contract"`
 	Link     *Program `yaml:"link"`
 	ACP      *ACP     `yaml:"acp"`
+
+	Discovery *Discovery `yaml:"discovery"`
+	Worktree *Program `yaml:"worktree"`
+	MCP      *MCP     `yaml:"mcp"`
 }
 
 // Load parses and validates the file. Whether its programs exist is left to Locate.
