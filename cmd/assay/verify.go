@@ -18,17 +18,24 @@ func newVerify() *cobra.Command {
 	var contract string
 	cmd := &cobra.Command{
 		Use:   "verify FILE...",
-		Short: "Judge traces and captures by the link contract",
-		Long: `Judge each file by the link contract, and name the first rule that it breaks. The file - is standard input.
+		Short: "Judge link traces, captures and settlement evidence",
+		Long: `Recognise each file by its content and judge it. The file - is standard input.
 
+Captures and traces are judged by the link contract, up to the first rule that they break.
 A capture is JSON Lines of any length, with entries such as these:
   {"at": 0, "event": "open"}
   {"at": 5, "from": "control", "frame": {"seq": 1, "type": "hello", ...}}
 A trace is one JSON object, with such entries in "frames" and the verdict that it should get in "expect".
 
+An evidence bundle is one JSON object with "events", "request", "run", "issue", "preStop",
+"stopDispatchMonotonicNs" and "stopAcknowledgement". It is accepted if it proves that a declined edit and
+a Stop settled; otherwise every broken rule is named. It may have 20,000 events, 128 MiB and 2,000 levels.
+A folder is read through its evidence.json, or else through api-state.json and the copilot-*.json beside it.
+
 Exit 0 if every file is accepted, 2 if one is unreadable or unrecognised, and otherwise 1.
 A trace that breaks a rule is rejected even if it expects that.`,
 		Example: `  assay verify link.jsonl
+  assay verify evidence.json runs/*/
   zcat link.jsonl.gz | assay verify --json -`,
 		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {

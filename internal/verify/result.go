@@ -29,6 +29,7 @@ type Result struct {
 	Violation *Violation `json:"violation,omitempty"`
 	Expect    *Expect    `json:"expect,omitempty"`
 	Error     *Problem   `json:"error,omitempty"`
+	*Settlement
 }
 
 // A Problem is words about a file, or about one of its lines.
@@ -67,19 +68,22 @@ func WriteJSON(out io.Writer, results []Result, partial bool) error {
 	}{1, partial, append([]Result{}, results...)})
 }
 
+const indent = "          "
+
 // String words the result for people, in whole lines.
 func (r Result) String() string {
 	var lines []string
 	add := func(format string, args ...any) {
 		lines = append(lines, text.Line(fmt.Sprintf(format, args...))+"\n")
 	}
-	const indent = "          "
 	switch v := r.Violation; {
 	case r.Error != nil:
 		add("UNREADABLE  %s: %s", r.place(r.Error.Line), clip(r.Error.Message))
 		if r.Frames > 0 {
 			add("%s  No rule is broken in the %s before that.", indent, text.Count(r.Frames, "frame"))
 		}
+	case r.Settlement != nil:
+		r.words(r.place(0), add)
 	case v != nil:
 		add("REJECTED  %s  %s  (%s)", r.place(v.Line), v.Rule, culprits[v.From])
 		add("%s%s", indent, v.Requirement)

@@ -2,7 +2,6 @@
 package verify
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -11,17 +10,15 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/assay/assay/traces"
+	"github.com/assay/assay/traces/jsvalue"
 	"github.com/assay/assay/vectors"
 )
 
-// headBytes is how much of a file its kind must show in.
+// headBytes is how much of a file is read first, to learn its kind.
 const headBytes = 64 << 10
 
 // A kind of file is known by any one of its fields in the file's first JSON object.
@@ -33,6 +30,7 @@ type kind struct {
 
 // kinds are tried in order.
 var kinds = []kind{
+	{bundleKind, []string{"events", "preStop", "stopDispatchMonotonicNs", "stopAcknowledgement"}, judgeBundle},
 	{"trace", []string{"frames", "expect"}, judgeTrace},
 	{"capture", []string{"at", "from", "event", "frame", "text", "base64", "kind"}, judgeCapture},
 }
@@ -44,8 +42,8 @@ type Verifier struct {
 	Stdin io.Reader
 }
 
-// File judges one file. The only error is that of the context, on which it returns at once: a read that
-// is blocked on a pipe or a terminal cannot be cancelled, and is left to end with the process.
+// File judges one file, or a folder of evidence. The only error is that of the context, on which it returns
+// at once: a read that is blocked on a pipe or a terminal cannot be cancelled, and is left to end with the process.
 func (v Verifier) File(ctx context.Context, path string) (Result, error) {
 	done := make(chan Result, 1)
 	go func() {
@@ -72,21 +70,28 @@ func (v Verifier) judge(ctx context.Context, result *Result) error {
 		}
 		defer file.Close()
 		if info, err := file.Stat(); err == nil && info.IsDir() {
-			return errors.New("this is a folder; name the files in it")
+			return judgeFolder(ctx, result)
 		}
 		source = file
 	}
-	in := bufio.NewReaderSize(cancellable{ctx, source}, headBytes)
-	head, err := in.Peek(headBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
+	in := cancellable{ctx, source}
+	head, err := io.ReadAll(io.LimitReader(in, headBytes))
+	if err != nil {
 		return err
 	}
-	k, err := recognise(head)
+	k, cut, err := recognise(head)
+	if cut && k.name != bundleKind && len(head) == headBytes {
+		// A bundle's own members may come after any amount of others.
+		if head, err = readUpToLimit(io.MultiReader(bytes.NewReader(head), in)); err != nil {
+			return err
+		}
+		k, _, err = recognise(head)
+	}
 	if err != nil {
 		return err
 	}
 	result.Kind = k.name
-	return k.judge(in, v.Pack, result)
+	return k.judge(io.MultiReader(bytes.NewReader(head), in), v.Pack, result)
 }
 
 type cancellable struct {
@@ -101,36 +106,39 @@ func (c cancellable) Read(p []byte) (int, error) {
 	return c.Reader.Read(p)
 }
 
-func recognise(head []byte) (kind, error) {
+// recognise also reports whether the head ends before its first JSON object does.
+func recognise(head []byte) (k kind, cut bool, err error) {
 	whole := len(head) < headBytes
-	// The head may end within a character, which costs only that character.
-	head, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), head)
+	head = withoutBOM(head)
 	if whole && len(bytes.TrimSpace(head)) == 0 {
-		return kind{}, errors.New("the file is empty")
+		return kind{}, false, errors.New("the file is empty")
 	}
 	fields, err := firstFields(head)
-	var names []string
+	cut = errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 	for _, k := range kinds {
 		if slices.ContainsFunc(k.fields, func(field string) bool { return slices.Contains(fields, field) }) {
-			return k, nil
+			return k, cut, nil
 		}
-		names = append(names, "a "+k.name)
 	}
 	why := "its first JSON object has none of their fields"
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && len(fields) > 0 {
+	if cut && len(head) > maxBundleBytes {
+		why = fmt.Sprintf("none of their fields is in its first %d MiB, which is the limit", maxBundleBytes>>20)
+	} else if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && len(fields) > 0 {
 		why = fmt.Sprintf("its JSON breaks off at line %d", 1+bytes.Count(head[:min(int(syntax.ByteOffset), len(head))], []byte("\n")))
 	} else if bytes.IndexByte(head, 0) >= 0 {
 		why = "it is binary, or UTF-16 without a byte order mark"
 	} else if err != nil {
 		why = "it does not start with a JSON object"
 	}
-	return kind{}, fmt.Errorf("not %s: %s; see \"assay verify --help\"", strings.Join(names, " or "), why)
+	return kind{}, cut, fmt.Errorf("not a trace or a capture, nor an evidence bundle: %s; see \"assay verify --help\"", why)
 }
 
 // firstFields returns the names in the first JSON object, as far as it can be read.
 func firstFields(head []byte) (names []string, err error) {
 	in := jsontext.NewDecoder(bytes.NewBuffer(head), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if token, err := in.ReadToken(); err != nil || token.Kind() != '{' {
+	if token, err := in.ReadToken(); errors.Is(err, io.EOF) {
+		return nil, err
+	} else if err != nil || token.Kind() != '{' {
 		return nil, errors.New("no object")
 	}
 	for {
@@ -149,6 +157,8 @@ func (r *Result) unreadable(err error) {
 	r.Verdict, r.Error = Unreadable, &Problem{Message: err.Error()}
 	if format, ok := errors.AsType[*traces.FormatError](err); ok {
 		r.Error = &Problem{format.Line, format.Message}
+	} else if syntax, ok := errors.AsType[*jsvalue.ParseError](err); ok {
+		r.Error = &Problem{syntax.Line, syntax.Message}
 	} else if path, ok := errors.AsType[*fs.PathError](err); ok {
 		r.Error.Message = "cannot read it: " + path.Err.Error()
 	}

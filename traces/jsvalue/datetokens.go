@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A token's class is one of these, or the character itself for the signs : - + . and ).
@@ -45,7 +46,8 @@ func (d *dateTokens) next() token {
 	if letters := d.span(inWord); letters != "" {
 		return token{class: word, text: strings.Map(lowerASCII, letters)}
 	}
-	if d.span(isBlank) != "" {
+	if r, size := utf8.DecodeRuneInString(d.rest); isBlank(r) {
+		d.rest = d.rest[size:]
 		return token{class: blank}
 	}
 	first := rune(d.rest[0])

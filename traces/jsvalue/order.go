@@ -68,11 +68,15 @@ func asciiWeights(key string) []byte {
 	return weights
 }
 
+// newerICU makes up for two changes since the collator's tables: U+FFFD sorts last, and a curly quote
+// differs from a straight one only as an accent does.
+var newerICU = strings.NewReplacer("\uFFFD", "\U0010FFFD", "‘", "'\u0301", "’", "'\u0300", "“", "\"\u0301", "”", "\"\u0300")
+
 func collationWeights() func(string) []byte {
 	collator, buffer := collate.New(language.AmericanEnglish), new(collate.Buffer)
 	return func(key string) []byte {
 		// ICU ranks a surrogate among the unassigned code points, just below those for private use.
 		key = replaceSurrogates(key, func(unit rune) rune { return unit - 0xD800 + 0xE000 })
-		return collator.KeyFromString(buffer, key)
+		return collator.KeyFromString(buffer, newerICU.Replace(key))
 	}
 }

@@ -57,12 +57,13 @@ type row struct {
 	field
 	index     int
 	eventType string
+	prpEvent  jsvalue.Value
 }
 
 func rowsOf(events []jsvalue.Value) []*row {
 	rows := make([]*row, len(events))
 	for i, event := range events {
-		r := &row{index: i}
+		r := &row{index: i, prpEvent: event.Get("payload", "prpEvent")}
 		r.field = field{Value: event, row: r}
 		r.eventType = r.at("eventType").text()
 		rows[i] = r
@@ -70,8 +71,8 @@ func rowsOf(events []jsvalue.Value) []*row {
 	return rows
 }
 
-func (r *row) envelope() field { return field{r.Get("payload", "prpEvent"), r, "", "envelope"} }
-func (r *row) body() field     { return field{r.envelope().Get("payload"), r, "", "envelope.payload"} }
+func (r *row) envelope() field { return field{r.prpEvent, r, "", "envelope"} }
+func (r *row) body() field     { return field{r.prpEvent.Get("payload"), r, "", "envelope.payload"} }
 
 func (r *row) sourceSeq() field { return r.envelope().at("sourceSeq") }
 

@@ -1,0 +1,78 @@
+package jsvalue
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+)
+
+func parse(t *testing.T, text string) Value {
+	t.Helper()
+	v, err := Parse([]byte(text))
+	if err != nil {
+		t.Fatalf("%.80s: %v", text, err)
+	}
+	return v
+}
+
+// fromNode returns the inputs that testdata/generate.mjs recorded, with Node's answers.
+func fromNode(t *testing.T, section string) map[string]Value {
+	data, err := os.ReadFile("testdata/node.json")
+	cases, _ := parse(t, string(data)).Get(section).Items()
+	if err != nil || len(cases) == 0 {
+		t.Fatal("no cases:", err)
+	}
+	answers := map[string]Value{}
+	for _, c := range cases {
+		answers[c.parts.values[0].text] = c.parts.values[1]
+	}
+	return answers
+}
+
+func TestDatesAgreeWithNode(t *testing.T) {
+	for input, answer := range fromNode(t, "dates") {
+		want, valid := answer.Int()
+		if got, ok := ParseDate(input); ok != valid || ok && got != want {
+			t.Errorf("%q: got %d, %v; want %s", input, got, ok, answer.Canonical())
+		}
+	}
+}
+
+func TestCanonicalFormsAgreeWithNodeAndSurviveMarshalling(t *testing.T) {
+	for input, want := range fromNode(t, "documents") {
+		var again Value
+		data, err := json.Marshal(parse(t, input))
+		if err != nil || json.Unmarshal(data, &again) != nil || !again.Equal(parse(t, input)) || string(again.Canonical()) != want.text {
+			t.Errorf("got %s, %v; want %s", again.Canonical(), err, want.text)
+		}
+	}
+}
+
+func TestDigests(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"b":1,"B":2,"a_b":3,"a-b":4,"ab":5,"10":6,"9":7,"itemId":8,"items":9,"itemcount":10}`: "1b607fdd93dfb169d18aac1ad6f2bd8e6b0102aa05a7c6756a233074f32f66fb",
+		`{"z":null, "s":"\u003cé>&\n\u001F", "n":[1.0,1e21,0.0000001,-0]}`:                      "be436621f3b6ba2bc7c510c73f37101cd958172ed281d13120f268dd344ff81b",
+	} {
+		if v := parse(t, input); v.Digest() != "sha256:"+want {
+			t.Errorf("%s has digest %s", v.Canonical(), v.Digest())
+		}
+	}
+}
+
+func TestLengthCountsUTF16Units(t *testing.T) {
+	if got := Length(parse(t, `"aé😀\ud800"`).text); got != 5 {
+		t.Errorf("got %d", got)
+	}
+}
+
+func FuzzParseAcceptsOnlyJSON(f *testing.F) {
+	for seed := range strings.SplitSeq(`|{|[1,]|[,1]|{"a":1,}|{"a"}|{a:1}|01|-|1.|1e|+1|"\x"|"\u12"|"\u+123"|"\|"a|nul|1 2|[1 2]|{"a":[{}],"a":-1.5E+3}|"`+"\t\"|\"\xff\"", "|") {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if _, err := Parse(data); (err == nil) != json.Valid(data) && len(data) <= MaxDepth {
+			t.Errorf("%q: %v", data, err)
+		}
+	})
+}
