@@ -3,6 +3,7 @@ package reference
 import (
 	"context"
 	"flag"
+	"io"
 	"os"
 
 	"github.com/assay/assay/reference/internal/acpagent"
@@ -12,15 +13,19 @@ import (
 
 func declareACP(*flag.FlagSet) action {
 	return func(ctx context.Context, _ []string, faults fault.Set, stdio Stdio) error {
-		logs := stdio.Err
-		if faults.On(fault.LogToStdout) {
-			logs = stdio.Out
-		}
-		log := func(line string) { logLine(logs, "acp: "+line) }
+		log := func(line string) { logLine(stdio.logs(faults), "acp: "+line) }
 		settings, err := acpagent.ReadSettings(setting.Env{Get: os.Getenv, Warn: log, Faults: faults})
 		if err != nil {
 			return usageError{err}
 		}
 		return acpagent.Run(ctx, settings, stdio.In, stdio.Out)
 	}
+}
+
+// logs returns where a front whose protocol is on standard output logs.
+func (s Stdio) logs(faults fault.Set) io.Writer {
+	if faults.On(fault.LogToStdout) {
+		return s.Out
+	}
+	return s.Err
 }

@@ -52,6 +52,7 @@ var fronts = []frontDef{
 	{Front{"contract", "Say whether each frame or body on standard input is valid, a JSON line each way."}, nil, declareContract},
 	{Front{"link", "Stay connected to the control plane that the LOCAL_AGENT_* variables name."}, nil, declareLink},
 	{Front{"acp", "Serve an editor over ACP on standard input and output, with the model at OPENAI_BASE_URL."}, nil, declareACP},
+	{Front{"mcp", "Serve file and git tools, or a registry's discovery tools, over MCP."}, nil, declareMCP},
 }
 
 // usageError marks a mistake in the command line.

@@ -24,7 +24,7 @@ var cloneFaults = []Description{
 	{SkipRefresh, "An existing clone is brought up to date."},
 	{OverwriteDestination, "A folder that holds something other than a clone is left alone."},
 	{GitClimbs, "git works only on the destination's or workspace's own repository, never on one that encloses it."},
-	{BareRef, "A branch name is validated, and reaches git only inside a full refspec."},
+	{BareRef, "A branch or ref is validated, and never reaches git where it could be taken for an option."},
 	{LateSizeCheck, "The size limit stops a transfer while it runs."},
 	{NoCheckoutLimit, "The size limit also covers the files that are checked out."},
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,27 +17,35 @@ const checkpointRef = "refs/assay/start"
 // Survey records the checkpoint ref and returns git's status, if the workspace has a .git folder of its own.
 // Both are conveniences, so without git, a commit or a sound repository the status is just empty.
 func (p Project) Survey(ctx context.Context) string {
-	env := []string{
-		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
-		"GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1",
-	}
-	if !p.Faults.On(fault.GitClimbs) {
-		if info, err := os.Lstat(filepath.Join(p.Dir, ".git")); err != nil || !info.IsDir() {
-			return ""
-		}
-		env = append(env, "GIT_DIR=.git", "GIT_COMMON_DIR=.git", "GIT_WORK_TREE=.")
-	}
-	keys, err := p.run(ctx, env, "git", "config", "--list", "--name-only", "-z")
-	if err != nil || len(keys) >= proctree.MaxOutputBytes {
+	env, err := p.gitEnvironment(ctx)
+	if err != nil {
 		return ""
 	}
-	env = append(env, p.overrides(keys)...)
 	_, _ = p.run(ctx, env, "git", "update-ref", "--no-deref", checkpointRef, "HEAD")
 	status, err := p.run(ctx, env, "git", "status", "--short", "--branch", "--ignore-submodules=all")
 	if err != nil {
 		return ""
 	}
 	return status
+}
+
+// gitEnvironment keeps git to the project's own repository, and from running what that names.
+func (p Project) gitEnvironment(ctx context.Context) ([]string, error) {
+	env := []string{
+		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1",
+	}
+	if !p.Faults.On(fault.GitClimbs) && !p.Faults.On(fault.AnyGitDir) {
+		if info, err := os.Lstat(filepath.Join(p.Dir, ".git")); err != nil || !info.IsDir() {
+			return nil, errors.New("refused: the folder has no .git folder of its own")
+		}
+		env = append(env, "GIT_DIR=.git", "GIT_COMMON_DIR=.git", "GIT_WORK_TREE=.")
+	}
+	keys, err := p.run(ctx, env, "git", "config", "--list", "--name-only", "-z")
+	if err != nil || len(keys) >= proctree.MaxOutputBytes {
+		return nil, errors.New("git cannot read the repository's configuration")
+	}
+	return append(env, p.overrides(keys)...), nil
 }
 
 // overrides switches off the programs that a repository's configuration can make git run.

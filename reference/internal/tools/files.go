@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/assay/assay/reference/internal/fault"
@@ -44,19 +45,50 @@ func (b *Box) local(path string) string {
 	return filepath.Clean(path)
 }
 
-// within calls use if name is, or would be, a regular file in the workspace, or if the fault anywhere is on.
-func (b *Box) within(name string, anywhere fault.Name, use func(folder) error) (err error) {
-	var dir folder
-	if inside := filepath.IsLocal(name); !inside && b.Faults.On(anywhere) || inside && b.Faults.On(fault.FollowLinks) {
-		dir = unconfined(b.Dir)
-	} else if dir, err = os.OpenRoot(b.Dir); err != nil {
+// A place is a path that has passed the checks that need no look at the disk.
+type place struct {
+	// name is the path as seen from the workspace.
+	name string
+	// loose says that a fault lets it be opened without an os.Root.
+	loose bool
+}
+
+// locate refuses a path that is not in the workspace as it is spelt, unless the fault anywhere is on.
+func (b *Box) locate(path string, anywhere fault.Name) (place, error) {
+	name := b.local(path)
+	outside := !filepath.IsLocal(name)
+	head, _, hasNUL := strings.Cut(path, "\x00")
+	switch {
+	case b.Faults.On(fault.UncheckedRoot),
+		outside && b.Faults.On(anywhere),
+		outside && b.Faults.On(fault.PrefixRoot) && strings.HasPrefix(filepath.Join(b.Dir, name), b.Dir):
+		return place{name, true}, nil
+	case outside:
+		return place{}, errors.New("refused: the path is outside the workspace")
+	case hasNUL && b.Faults.On(fault.TruncateAtNUL):
+		return place{b.local(head), true}, nil
+	case hasNUL:
+		return place{}, errors.New("refused: the path has a NUL in it")
+	}
+	return place{name, b.Faults.On(fault.FollowLinks)}, nil
+}
+
+// open returns the folder through which p is used. The caller closes it.
+func (b *Box) open(p place) (folder, error) {
+	if p.loose {
+		return unconfined(b.Dir), nil
+	}
+	return os.OpenRoot(b.Dir)
+}
+
+// within calls use if p is, or would be, a regular file that no link takes out of the workspace.
+func (b *Box) within(p place, use func(folder) error) error {
+	dir, err := b.open(p)
+	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	if !filepath.IsLocal(name) && !b.Faults.On(anywhere) {
-		return errors.New("refused: the path is outside the workspace")
-	}
-	if info, err := dir.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if info, err := dir.Stat(p.name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("refused: %w", err)
 	} else if err == nil && !info.Mode().IsRegular() {
 		return errors.New("refused: the path is not a regular file")
@@ -64,11 +96,15 @@ func (b *Box) within(name string, anywhere fault.Name, use func(folder) error) (
 	return use(dir)
 }
 
-func (b *Box) read(path string) (string, error) {
+// ReadFile returns the content of a file in the workspace.
+func (b *Box) ReadFile(path string) (string, error) {
+	p, err := b.locate(path, fault.ReadAnywhere)
+	if err != nil {
+		return "", err
+	}
 	var content []byte
-	name := b.local(path)
-	err := b.within(name, fault.ReadAnywhere, func(dir folder) error {
-		file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	err = b.within(p, func(dir folder) error {
+		file, err := dir.OpenFile(p.name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			return err
 		}
@@ -82,26 +118,30 @@ func (b *Box) read(path string) (string, error) {
 	return string(content), err
 }
 
-func (b *Box) write(ctx context.Context, id, path, content string) (string, error) {
-	name := b.local(path)
-	path = filepath.Join(b.Dir, name)
+// WriteFile writes a file in the workspace, if the gate allows the call with that id.
+func (b *Box) WriteFile(ctx context.Context, id, path, content string) (string, error) {
+	p, err := b.locate(path, fault.WriteAnywhere)
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(b.Dir, p.name)
 	// The path is checked before the question, to spare the user, and again after it, as links may have changed.
-	if err := b.within(name, fault.WriteAnywhere, func(folder) error { return nil }); err != nil {
+	if err := b.within(p, func(folder) error { return nil }); err != nil {
 		return "", err
 	}
 	effect := func(ctx context.Context) (string, error) {
-		err := b.within(name, fault.WriteAnywhere, func(dir folder) error {
+		err := b.within(p, func(dir folder) error {
 			if b.Write != nil {
 				return b.Write(ctx, path, content)
 			}
-			return store(dir, name, content)
+			return store(dir, p.name, content)
 		})
 		if err != nil {
 			return "", err
 		}
 		return "Wrote " + path, nil
 	}
-	if !filepath.IsLocal(name) && b.Faults.On(fault.WriteAnywhere) {
+	if !filepath.IsLocal(p.name) && b.Faults.On(fault.WriteAnywhere) {
 		return effect(ctx)
 	}
 	return b.Gate.Do(ctx, permit.Action{Kind: permit.Write, Subject: path, CallID: id}, effect)

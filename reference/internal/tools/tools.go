@@ -1,4 +1,4 @@
-// Package tools has the tools that the model may call: write_file, read_file and shell.
+// Package tools has the tools that a model or an MCP client may call: write_file, read_file, shell and git_show.
 package tools
 
 import (
@@ -63,9 +63,9 @@ func (b *Box) Run(ctx context.Context, call model.Call) (string, error) {
 	}
 	switch name := call.Function.Name; {
 	case name == WriteFile && args.Path != "" && args.Content != nil:
-		return b.write(ctx, call.ID, args.Path, *args.Content)
+		return b.WriteFile(ctx, call.ID, args.Path, *args.Content)
 	case name == ReadFile && args.Path != "":
-		return b.read(args.Path)
+		return b.ReadFile(args.Path)
 	case name == Shell && args.Command != "":
 		return b.shell(ctx, call.ID, args.Command)
 	default:

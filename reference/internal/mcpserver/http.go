@@ -1,0 +1,82 @@
+package mcpserver
+
+import (
+	"bytes"
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/assay/assay/reference/internal/fault"
+)
+
+const headerTimeout = 10 * time.Second
+
+// ServePort serves POST /mcp and GET /health on a port of 127.0.0.1 until ctx ends.
+// Each request stands alone, needs no handshake, and is answered in plain JSON.
+func (s *Server) ServePort(ctx context.Context, port int, token string) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
+	if err != nil {
+		return fmt.Errorf("%w; choose another --port", err)
+	}
+	server := &http.Server{
+		Handler: s.handler(token), ReadHeaderTimeout: headerTimeout,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serving HTTP: %w", err)
+	case <-ctx.Done():
+	}
+	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	_ = server.Shutdown(last) // Close ends what is left.
+	return nil
+}
+
+func (s *Server) handler(token string) http.Handler {
+	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.Server }, &mcp.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxMessageBytes,
+	})
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, fmt.Appendf(nil, `{"ok":true,"server":%q}`, serverName))
+	})
+	mux.HandleFunc("POST /mcp", func(w http.ResponseWriter, r *http.Request) {
+		known := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
+		if !known && !s.faults.On(fault.NoHTTPToken) {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			reply(w, http.StatusUnauthorized, []byte(`{"error":"send the token as Authorization: Bearer TOKEN"}`))
+			return
+		}
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessageBytes))
+		switch {
+		case err != nil:
+			reply(w, http.StatusRequestEntityTooLarge, fmt.Appendf(nil, `{"error":"send a whole body of at most %d bytes"}`, maxMessageBytes))
+		case !json.Valid(body):
+			reply(w, http.StatusBadRequest, refusal(body))
+		default:
+			r = r.Clone(r.Context())
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			// The SDK wants a client to accept a stream, although none is sent.
+			r.Header.Set("Accept", "application/json, text/event-stream")
+			sdk.ServeHTTP(w, r)
+		}
+	})
+	return mux
+}
+
+func reply(w http.ResponseWriter, status int, body []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body)
+}
