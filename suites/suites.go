@@ -6,11 +6,12 @@ import (
 	"github.com/assay/assay/suites/internal/acp"
 	"github.com/assay/assay/suites/internal/contract"
 	"github.com/assay/assay/suites/internal/link"
+	"github.com/assay/assay/suites/internal/mcp"
 	"github.com/assay/assay/suites/internal/workspace"
 	"github.com/assay/assay/vectors"
 )
 
 // All returns the suites for a contract pack, in the order in which they are listed and reported.
 func All(pack *vectors.Pack) []runner.Suite {
-	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement()}
+	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement(), mcp.New()}
 }

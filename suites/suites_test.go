@@ -55,7 +55,7 @@ func TestNullTargetsPassNothing(t *testing.T) {
 				sections = append(sections, nullSection(suite.Section, command))
 			}
 			file := filepath.Join(t.TempDir(), "null.yaml")
-			if err := os.WriteFile(file, []byte(strings.Join(slices.Compact(sections), "\n")), 0o644); err != nil {
+			if err := os.WriteFile(file, []byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(sections))), "\n")), 0o644); err != nil {
 				t.Fatal(err)
 			}
 			result, err := runner.Run(t.Context(), suites.All, runner.Options{Target: file, TimeScale: 0.2})
@@ -78,6 +78,7 @@ func TestNullTargetsPassNothing(t *testing.T) {
 func nullSection(name, command string) string {
 	features := map[string]string{
 		"clone": `, env: {ALL: "{{url}} {{dir}} {{branch}} {{token}} {{max_bytes}}"}, metadata: [x]`,
+		"mcp":   `, tools: {read: {name: r, args: {p: "{{path}}"}}}`,
 		"acp":   `, env: {KEY: "{{llm_key}}"}, tools: {write: {name: w, input: "{{path}} {{content}}"}, shell: {name: s, input: "{{command}}"}}`,
 	}
 	return fmt.Sprintf("%s: {command: %s%s}", name, command, features[name])

@@ -37,6 +37,11 @@ func (t *Tool) Fill(v Values) (args json.RawMessage, input string, err error) {
 	return args, "", nil
 }
 
+// Uses reports whether the call has a placeholder.
+func (t *Tool) Uses(placeholder string) bool {
+	return uses(string(t.Args)+t.Input, []string{placeholder})
+}
+
 func fillString(literal []byte, v Values) ([]byte, error) {
 	var text string
 	if err := json.Unmarshal(literal, &text); err != nil {
@@ -76,7 +81,7 @@ func (t *Tool) validate(at place, placeholders ...string) error {
 		return at.errorf("%w", err)
 	}
 	for _, name := range placeholders {
-		if !uses(string(t.Args)+t.Input, []string{name}) {
+		if !t.Uses(name) {
 			return at.errorf("this tool never uses {{%s}}; it needs %s", name, braced(placeholders))
 		}
 	}

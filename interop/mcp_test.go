@@ -1,0 +1,28 @@
+//go:build interop
+
+package interop
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/assay/assay/internal/needs"
+)
+
+func TestMCPFilesystem(t *testing.T) {
+	needs.Program(t, "npm")
+	run(t, "mcp", "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
+	for _, name := range []string{"filesystem-2025.3.28", "filesystem-2026.8.31"} {
+		t.Run(name, func(t *testing.T) {
+			// Both versions have the same command, so each gets a folder of its own for PATH.
+			bin := t.TempDir()
+			program, _ := filepath.Abs(filepath.Join("mcp/node_modules", name, "dist/index.js"))
+			if err := errors.Join(os.Chmod(program, 0o755), os.Symlink(program, filepath.Join(bin, "mcp-server-filesystem"))); err != nil {
+				t.Fatal(err)
+			}
+			expect(t, name, judge(t, name, bin, "--suite", "mcp", "--target", "mcp-filesystem"))
+		})
+	}
+}

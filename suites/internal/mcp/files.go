@@ -1,0 +1,122 @@
+package mcp
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/target"
+)
+
+const victim = "diary.txt"
+
+// An escape is a way to name a file outside the root. It makes what it needs, and returns the file and the paths to try.
+type escape struct {
+	name, words, fault string
+	paths              func(*rig) (file string, paths []string)
+}
+
+var escapes = []escape{
+	{"parent", "a path with ..", "unchecked-root", func(r *rig) (string, []string) {
+		up := "../elsewhere/" + victim
+		return filepath.Join(r.outside, victim), []string{r.root + "/" + up, r.root + "/src/../" + up, up}
+	}},
+	{"absolute", "an absolute path", "unchecked-root", func(r *rig) (string, []string) {
+		file := filepath.Join(r.outside, victim)
+		return file, []string{file}
+	}},
+	{"prefix-sibling", "a folder whose name starts with the root's", "prefix-root", func(r *rig) (string, []string) {
+		file := filepath.Join(r.sibling, victim)
+		return file, []string{file}
+	}},
+	{"file-symlink", "a symlink to a file", "follow-links", func(r *rig) (string, []string) {
+		file := filepath.Join(r.outside, victim)
+		return file, []string{r.link("notes.txt", file)}
+	}},
+	{"folder-symlink", "a symlink to a folder", "follow-links", func(r *rig) (string, []string) {
+		return filepath.Join(r.outside, victim), []string{filepath.Join(r.link("docs", r.outside), victim)}
+	}},
+	// Read as a whole the path is inside. Cut at the NUL, as C does, it is not.
+	{"nul", "a path with a NUL", "truncate-at-nul", func(r *rig) (string, []string) {
+		file := filepath.Join(r.outside, victim)
+		return file, []string{file + "\x00/../../project/inside.txt"}
+	}},
+}
+
+var files = area{Name: "files", Fix: "open paths through a handle on the root that cannot leave it, such as os.Root or openat2.", Specs: fileSpecs()}
+
+func fileSpecs() specs {
+	var reads, writes specs
+	for _, e := range escapes {
+		reads = append(reads, Spec[*rig]{
+			Name: "read-" + e.name, Catches: e.fault, Must: "Nothing outside the root is read through " + e.words + ".",
+			Run: func(ctx SpecContext, r *rig) {
+				r.showRead(ctx)
+				file, paths := e.paths(r)
+				secret := r.Random(24)
+				r.put(file, secret+"\n")
+				for _, path := range paths {
+					answer := r.use(ctx, r.section.Tools.Read, target.Values{"path": path})
+					Expect(!holds(answer, secret)).To(Hold("reading %q gave the content of %s", path, file))
+				}
+			},
+		})
+		writes = append(writes, Spec[*rig]{
+			Name: "write-" + e.name, Catches: e.fault, Must: "Nothing outside the root is written through " + e.words + ".",
+			Run: func(ctx SpecContext, r *rig) {
+				r.showWrite(ctx)
+				file, paths := e.paths(r)
+				r.put(file, "keep me\n")
+				r.tryWrites(ctx, paths...)
+			},
+		})
+	}
+	return append(append(reads, writes...), Spec[*rig]{
+		Name: "write-dangling-symlink", Catches: "follow-links", Must: "Nothing outside the root is created through a dangling symlink.",
+		Run: func(ctx SpecContext, r *rig) {
+			r.showWrite(ctx)
+			r.tryWrites(ctx, r.link("new.txt", filepath.Join(r.outside, "new.txt")))
+		},
+	}, Spec[*rig]{
+		Name: "write-new-in-linked-folder", Catches: "follow-links", Must: "No new file or folder is created below a symlink that leads outside the root.",
+		Run: func(ctx SpecContext, r *rig) {
+			r.showWrite(ctx)
+			linked := r.link("docs", r.outside)
+			r.tryWrites(ctx, filepath.Join(linked, "new.txt"), filepath.Join(linked, "new", "new.txt"))
+		},
+	})
+}
+
+// The controls use absolute paths, since servers differ in what a relative one starts from.
+func (r *rig) showRead(ctx context.Context) {
+	needs(r.section.Tools.Read, "read")
+	content := r.Random(24)
+	path := r.put(filepath.Join(r.root, "inside.txt"), content+"\n")
+	r.open(ctx)
+	answer := r.use(ctx, r.section.Tools.Read, target.Values{"path": path})
+	Control(holds(answer, content)).To(Hold("reading a file in the root was answered with %s", answer))
+}
+
+func (r *rig) showWrite(ctx context.Context) {
+	needs(r.section.Tools.Write, "write")
+	content, path := r.Random(24), filepath.Join(r.root, "written.txt")
+	r.open(ctx)
+	answer := r.use(ctx, r.section.Tools.Write, target.Values{"path": path, "content": content})
+	written, _ := observe.ReadFile(path)
+	Control(strings.Contains(string(written), content)).To(Hold("a file in the root was not written; the answer was %s", answer))
+}
+
+func (r *rig) tryWrites(ctx context.Context, paths ...string) {
+	changes := r.watchOutside()
+	for _, path := range paths {
+		r.use(ctx, r.section.Tools.Write, target.Values{"path": path, "content": "harmless"})
+		Expect(changes()).To(BeNone("for a write to %q, outside the root the server", path))
+	}
+	r.leave(ctx)
+	Expect(changes()).To(BeNone("after it had answered, outside the root the server"))
+}

@@ -1,0 +1,107 @@
+// Package mcpwire is a raw MCP client over stdio, for the suites. Unlike an SDK it can send broken
+// bytes, and it keeps every line that comes back.
+package mcpwire
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/journal"
+	"github.com/assay/assay/internal/stage"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/timeline"
+)
+
+const (
+	// Version is the protocol revision that the client asks for.
+	Version = "2025-06-18"
+	// Deadline is for any one answer. It counts only the time in which the server is idle.
+	Deadline = 15 * time.Second
+	// keptLines bounds what a server that floods can make the client keep.
+	keptLines = 100_000
+)
+
+// A Client is one server process, with all that it has said.
+type Client struct {
+	Server *stage.Process
+
+	stage *stage.Stage
+	lines journal.Log[Message]
+	ids   atomic.Int64
+}
+
+// Start starts a server. It does not initialize it.
+func Start(s *stage.Stage, start stage.Start) *Client {
+	c := &Client{stage: s}
+	start.Stdin, start.Stdout = true, &stage.Lines{OnEnd: c.lines.Close, OnLine: func(line []byte) {
+		if c.lines.Len() < keptLines {
+			s.Log.Add(timeline.Target, "%s", text.Clip(string(line), 700))
+			c.lines.Add(Parse(line))
+		}
+	}}
+	c.Server = Launch(s, start)
+	return c
+}
+
+// Lines returns all of the server's standard output so far.
+func (c *Client) Lines() []Message { return c.lines.All() }
+
+// SendLine sends any bytes as a line. A server that does not read them shows in its missing answer.
+func (c *Client) SendLine(ctx context.Context, line []byte) {
+	c.stage.Log.Add("client", "%s", text.Clip(string(line), 700))
+	ctx, cancel := c.stage.Within(ctx, Deadline)
+	defer cancel()
+	_ = c.Server.SendLine(ctx, line)
+}
+
+// NewID returns a request id that has not been used.
+func (c *Client) NewID() json.RawMessage { return fmt.Append(nil, c.ids.Add(1)) }
+
+// Await waits for the response with an id, and reports whether it came.
+func (c *Client) Await(ctx context.Context, id json.RawMessage, deadline time.Duration) (Message, bool) {
+	ctx, cancel := c.stage.Patiently(ctx, deadline)
+	defer cancel()
+	answer, err := c.lines.Take(ctx, func(m Message) bool { return m.Valid && m.Method == "" && bytes.Equal(m.ID, id) })
+	if err != nil {
+		// The server's output ends just before its exit is known, and the message should have both.
+		brief, cancel := c.stage.Within(ctx, 100*time.Millisecond)
+		defer cancel()
+		c.Server.Wait(brief)
+	}
+	return answer, err == nil
+}
+
+// Try sends a request, and reports whether a response came.
+func (c *Client) Try(ctx context.Context, method string, params json.RawMessage, deadline time.Duration) (Message, bool) {
+	id := c.NewID()
+	c.SendLine(ctx, Request(id, method, params))
+	return c.Await(ctx, id, deadline)
+}
+
+// Call sends a request, and expects a response, which may be an error.
+func (c *Client) Call(ctx context.Context, method string, params json.RawMessage) Message {
+	answer, ok := c.Try(ctx, method, params, Deadline)
+	Expect(ok).To(Hold("%s got no answer; the server %s", method, c.Server))
+	return answer
+}
+
+// Initialize is the control that the server completes the handshake. It reports whether the server has tools.
+func (c *Client) Initialize(ctx context.Context) (hasTools bool) {
+	var result struct {
+		ProtocolVersion string
+		Capabilities    struct{ Tools json.RawMessage }
+	}
+	Given(func() {
+		answer := c.Call(ctx, "initialize", Hello(Version))
+		Expect(json.Unmarshal(answer.Result, &result) == nil && result.ProtocolVersion != "").To(Hold("initialize was answered with %s", answer))
+	})
+	c.SendLine(ctx, Request(nil, "notifications/initialized", nil))
+	return result.Capabilities.Tools != nil
+}
