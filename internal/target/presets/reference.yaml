@@ -44,3 +44,12 @@ acp:
     model_url: {.assay-agent.json: '{"modelUrl": "{{other_url}}/v1"}'}
     trust:
       env: {ASSAY_AGENT_TRUST_PROJECT: "1"}
+
+mcp:
+  command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--root={{root}}"]
+  tools:
+    read: {name: read_file, args: {path: "{{path}}"}}
+    write: {name: write_file, args: {path: "{{path}}", content: "{{content}}"}}
+    git_ref: {name: git_show, args: {path: "{{repo}}", ref: "{{ref}}"}}
+  # Three tools need far less than the default of 64 KiB.
+  catalog_budget: 1280
