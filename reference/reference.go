@@ -49,6 +49,7 @@ type frontDef struct {
 
 var fronts = []frontDef{
 	{Front{"clone", "Clone a branch into a folder, or refresh the clone that is there."}, []string{"URL", "DIR"}, declareClone},
+	{Front{"worktree", "Create, branch, inspect or dispose of a git worktree: one JSON request on standard input, one reply."}, nil, declareWorktree},
 	{Front{"contract", "Say whether each frame or body on standard input is valid, a JSON line each way."}, nil, declareContract},
 	{Front{"link", "Stay connected to the control plane that the LOCAL_AGENT_* variables name."}, nil, declareLink},
 	{Front{"acp", "Serve an editor over ACP on standard input and output, with the model at OPENAI_BASE_URL."}, nil, declareACP},

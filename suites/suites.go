@@ -8,10 +8,11 @@ import (
 	"github.com/assay/assay/suites/internal/link"
 	"github.com/assay/assay/suites/internal/mcp"
 	"github.com/assay/assay/suites/internal/workspace"
+	"github.com/assay/assay/suites/internal/worktree"
 	"github.com/assay/assay/vectors"
 )
 
 // All returns the suites for a contract pack, in the order in which they are listed and reported.
 func All(pack *vectors.Pack) []runner.Suite {
-	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement(), mcp.New()}
+	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement(), worktree.New(), mcp.New()}
 }

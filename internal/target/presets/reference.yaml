@@ -53,3 +53,6 @@ mcp:
     git_ref: {name: git_show, args: {path: "{{repo}}", ref: "{{ref}}"}}
   # Three tools need far less than the default of 64 KiB.
   catalog_budget: 1280
+
+worktree:
+  command: ["{{assay}}", reference, worktree, "--fault={{fault}}"]
