@@ -30,8 +30,8 @@ type Target struct {
 	ACP      *ACP     `yaml:"acp"`
 
 	Discovery *Discovery `yaml:"discovery"`
-	Worktree *Program `yaml:"worktree"`
-	MCP      *MCP     `yaml:"mcp"`
+	Worktree  *Program   `yaml:"worktree"`
+	MCP       *MCP       `yaml:"mcp"`
 }
 
 // Load parses and validates the file. Whether its programs exist is left to Locate.
