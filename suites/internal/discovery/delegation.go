@@ -1,0 +1,127 @@
+package discovery
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/journal"
+	"github.com/assay/assay/internal/target"
+)
+
+// browser is host-only by its name.
+var browser = tool("web", "get-text", "get-title", "get-links")
+
+// A delegated is a request that reached the host runner.
+type delegated struct {
+	route  string
+	header http.Header
+
+	Kind, Name, Action string
+	Args               object
+}
+
+// A hostRunner stands in for the service that runs host-only capabilities.
+type hostRunner struct {
+	token, result string
+	requests      journal.Log[delegated]
+	isDown        atomic.Bool
+}
+
+// startHost starts a host runner that holds its answers until it has had so many requests.
+func (r *rig) startHost(company int) *hostRunner {
+	r.needs(target.Delegation)
+	h := &hostRunner{token: r.Random(24), result: r.Random(16)}
+	reply := encode(object{"ok": true, "data": object{"result": h.result}})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		d := delegated{route: request.Method + " " + request.URL.Path, header: request.Header}
+		_ = json.NewDecoder(io.LimitReader(request.Body, largestBody)).Decode(&d) // A bad body shows as empty fields.
+		r.Log.Add("host runner", "%s for %q: %s %s", d.route, d.header.Get(userHeader), d.Name, d.Action)
+		h.requests.Add(d)
+		ctx, cancel := context.WithTimeout(request.Context(), longestWait)
+		defer cancel()
+		_, _ = h.requests.At(ctx, company-1)
+		if h.isDown.Load() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, reply)
+	}))
+	DeferCleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	r.env["AAT_HOST_RUNNER_URL"], r.env["AAT_HOST_RUNNER_TOKEN"] = server.URL, h.token
+	return h
+}
+
+func (r *rig) expectDelegated(ctx context.Context, h *hostRunner, c call) delegated {
+	before := h.requests.Len()
+	a := r.expectNoRun(ctx, c)
+	requests := h.requests.All()[before:]
+	Expect(len(requests) == 1).To(Hold("the host runner got %d requests: %s", len(requests), a))
+	d := requests[0]
+	Expect(d.route == "POST /run" && d.Kind == c.kind && d.Name == c.name && d.Action == c.action && encode(d.Args) == encode(c.args)).
+		To(Hold("the host runner got %s %s", d.route, encode(d)))
+	Expect(a).To(have("data.result", h.result))
+	return d
+}
+
+func (d delegated) expectHeader(name, value string) {
+	Expect(d.header.Get(name) == value).To(Hold("%s reached the host runner with %s %q, and should have had %q", d.Action, name, d.header.Get(name), value))
+}
+
+var delegation = area{Name: "delegation", Basis: aatMCP, Fix: "post host-only calls to AAT_HOST_RUNNER_URL, with the token and the request's user, and never run them locally.", Specs: specs{{
+	Name: "host-only", Catches: "no-delegation",
+	Must: "A host-only tool, and an agent that drives one, go to the host runner; other tools run locally.",
+	Run: func(ctx SpecContext, r *rig) {
+		h, scanner, surfer := r.startHost(1), tool("scanner", "scan"), agent("surfer", "surf")
+		surfer.Tools, r.env["AAT_HOST_ONLY_TOOLS"] = []string{"web"}, "scanner"
+		r.open(ctx, smallTool, browser, scanner, surfer)
+		r.showRun(ctx, smallTool.call("ping"))
+		for _, c := range []call{browser.call("get-text").given(object{"page": "home"}), scanner.call("scan"), surfer.call("surf")} {
+			r.expectDelegated(ctx, h, c)
+		}
+	},
+}, {
+	Name: "headers", Catches: "anonymous-delegation",
+	Must: "A delegated call carries the runner's token, the user and the workspace.",
+	Run: func(ctx SpecContext, r *rig) {
+		h := r.startHost(1)
+		r.env["AAT_WORKSPACE_ID"] = "acme"
+		r.serve(ctx, browser)
+		var d delegated
+		Given(func() { d = r.expectDelegated(ctx, h, browser.call("get-text").as("bob")) })
+		d.expectHeader("Authorization", "Bearer "+h.token)
+		d.expectHeader(userHeader, "bob")
+		d.expectHeader("X-AAT-Workspace", "acme")
+	},
+}, {
+	Name: "at-once", Catches: "anonymous-delegation sticky-user",
+	Must: "Delegated calls that are in flight together each carry their own user, or none.",
+	Run: func(ctx SpecContext, r *rig) {
+		h := r.startHost(3)
+		r.serve(ctx, browser)
+		r.overlap(ctx, h.requests.Len, browser.call("get-text").as("alice"), browser.call("get-title").as("bob"), browser.call("get-links"))
+		for _, d := range h.requests.All() {
+			d.expectHeader(userHeader, map[string]string{"get-text": "alice", "get-title": "bob"}[d.Action])
+		}
+	},
+}, {
+	Name: "runner-down", Catches: "no-delegation",
+	Must: "When the host runner fails, the call fails and does not run locally.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.startHost(1).isDown.Store(true)
+		r.open(ctx, smallTool, browser)
+		r.showRun(ctx, smallTool.call("ping"))
+		Expect(r.expectNoRun(ctx, browser.call("get-text"))).To(And(beAnError, have("error.code", "host_runner_unreachable")))
+	},
+}}}

@@ -1,0 +1,127 @@
+package discovery
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"path/filepath"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "github.com/assay/assay/internal/check"
+)
+
+// toolList returns tools/list, with its result as the payload.
+func (r *rig) toolList(ctx context.Context) answer {
+	a := newAnswer("tools/list", r.stdio.Call(ctx, "tools/list", nil))
+	Control(json.Unmarshal(a.Result, &a.payload) == nil).To(Hold("%s", a))
+	return a
+}
+
+var surface = area{Name: "surface", Basis: aatMCP, Specs: specs{{
+	Name: "six-tools", Catches: "extra-tools",
+	Must: "The gateway offers six tools whatever the registry holds, and narrows by optional arguments.",
+	Fix:  "list only the six tools; offer action, search and resource as arguments.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.open(ctx, bigTool, bigAgent)
+		list := r.toolList(ctx)
+		Expect(list).To(haveOnly("tools.*.name", "capabilities", "run_tool", "run_tool_confirmed", "run_agent", "run_agent_confirmed", "get_skill"))
+		schema := func(tool string) answer {
+			a := list
+			a.payload = list.at("tools.*.inputSchema")
+			schemas, _ := a.payload.([]any)
+			Expect(len(schemas) == 6).To(Hold("only %d of the tools have an input schema", len(schemas)))
+			a.payload = schemas[slices.Index(list.words("tools.*.name"), tool)]
+			return a
+		}
+		properties, _ := schema("capabilities").at("properties").(object)
+		names := slices.Sorted(maps.Keys(properties))
+		Expect(slices.Equal(names, []string{"action", "full", "kind", "name", "search"})).To(Hold("capabilities takes %q", names))
+		Expect(schema("get_skill")).To(And(haveOnly("required", "name"), have("properties.resource.type", "string")))
+	},
+}, {
+	Name: "bad-call", Catches: "rpc-errors",
+	Must: "A call with a missing argument or an unknown skill gets an error that the model can read.",
+	Fix:  "answer with isError and an error in the payload, not with a JSON-RPC error.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.open(ctx, smallTool)
+		Expect(r.use(ctx, "run_tool", object{})).To(beReadableError)
+		Expect(r.use(ctx, "get_skill", object{"name": "ghost"})).To(beReadableError)
+	},
+}, {
+	Name: "unknown-capability", Catches: "rpc-errors",
+	Must: "Asking about a capability that does not exist is an error that the model can read.",
+	Fix:  "answer with isError and an error in the payload.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.open(ctx, smallTool)
+		Control(r.look(ctx, object{"name": "smalltool"})).To(succeed)
+		Expect(r.look(ctx, object{"name": "ghost"})).To(beReadableError)
+	},
+}, {
+	Name: "http-token", Catches: "no-http-token",
+	Must: "Over HTTP, a request without the right token runs nothing.",
+	Fix:  "compare the bearer token before reading the body, and answer 401.",
+	Run: func(ctx SpecContext, r *rig) {
+		if r.section.HTTP != nil && !r.section.HTTP.Uses("token") {
+			NotOffered("the http command does not use {{token}}")
+		}
+		r.serve(ctx, smallTool)
+		r.showRun(ctx, smallTool.call("ping"))
+		for _, authorization := range []string{"", "Bearer wrong", "Bearer " + r.web.token[:12]} {
+			status, _, _ := r.web.post(ctx, smallTool.call("ping").params(), []string{"Authorization", authorization})
+			Expect(r.allRuns()[1:]).To(BeNone("with the authorization %q the gateway ran", authorization))
+			Expect(status == http.StatusUnauthorized).To(Hold("the authorization %q got the status %d", authorization, status))
+		}
+	},
+}}}
+
+func (r *rig) expectReady(ctx context.Context, c capability, ready bool) {
+	Expect(r.look(ctx, object{"name": c.Name})).To(have("capability.ready", ready))
+}
+
+var listing = area{Name: "listing", Basis: aatMCP, Specs: specs{{
+	Name: "compact", Catches: "list-unloadable",
+	Must: "The listing counts and names the capabilities, without their actions and without folders that start with an underscore.",
+	Fix:  "give one short entry for each capability, and skip folders such as _lib.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.plantIn("_draft", tool("_draft", "ping"))
+		r.open(ctx, bigTool, smallTool, bigAgent)
+		list := r.look(ctx, object{})
+		Expect(list).To(And(have("count", len(list.words("capabilities.*.name"))), lack("capabilities.*.actions"), omit("capabilities.*.name", "_draft")))
+	},
+}, {
+	Name: "unloadable", Catches: "list-unloadable",
+	Must: "A tool whose manifest cannot be loaded is not listed.",
+	Fix:  "leave out a manifest that does not parse or validate.",
+	Run: func(ctx SpecContext, r *rig) {
+		put(r.path("tools", "broken", "tool.yaml"), "name: broken\ndescription: [never closed\n")
+		r.open(ctx, smallTool)
+		Expect(r.look(ctx, object{})).To(omit("capabilities.*.name", "broken"))
+	},
+}, {
+	Name: "missing-secret", Catches: "always-ready",
+	Must: "A tool that lacks a secret is shown as not ready, with the name of the secret.",
+	Fix:  "look for each secret that is not optional, and report those that are missing.",
+	Run: func(ctx SpecContext, r *rig) {
+		stocked, bare := tool("stocked", "ping"), tool("bare", "ping")
+		stocked.Secrets, bare.Secrets = []secret{{"key", false}, {"spare", true}}, []secret{{"key", false}}
+		put(filepath.Join(r.secrets, "stocked__key"), r.Random(16))
+		r.open(ctx, stocked, bare)
+		Given(func() { r.expectReady(ctx, stocked, true) })
+		Expect(r.look(ctx, object{"name": "bare"})).To(And(have("capability.ready", false), mention("capability.missing_secrets", "key")))
+	},
+}, {
+	Name: "missing-tool", Catches: "always-ready",
+	Must: "An agent that drives a tool which is absent is shown as not ready.",
+	Fix:  "make an agent ready only when all of its tools are.",
+	Run: func(ctx SpecContext, r *rig) {
+		equipped, stranded := agent("equipped", "work"), agent("stranded", "work")
+		equipped.Tools, stranded.Tools = []string{"smalltool"}, []string{"smalltool", "ghost"}
+		r.open(ctx, smallTool, equipped, stranded)
+		Given(func() { r.expectReady(ctx, equipped, true) })
+		r.expectReady(ctx, stranded, false)
+	},
+}}}
