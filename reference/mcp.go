@@ -36,6 +36,8 @@ func declareMCP(flags *flag.FlagSet) action {
 			if err := server.AddRoot(*root, runner); err != nil {
 				return usageError{err}
 			}
+		} else {
+			return usageError{errors.New("this build has no gateway, so use --root")}
 		}
 		logLine(stdio.logs(faults), "mcp: ready")
 		if *port != 0 {
