@@ -5,8 +5,10 @@ import (
 	"errors"
 	"flag"
 	"math"
+	"os"
 
 	"github.com/assay/assay/reference/internal/fault"
+	"github.com/assay/assay/reference/internal/gateway"
 	"github.com/assay/assay/reference/internal/mcpserver"
 	"github.com/assay/assay/reference/internal/proctree"
 )
@@ -36,8 +38,8 @@ func declareMCP(flags *flag.FlagSet) action {
 			if err := server.AddRoot(*root, runner); err != nil {
 				return usageError{err}
 			}
-		} else {
-			return usageError{errors.New("this build has no gateway, so use --root")}
+		} else if err := gateway.Register(server.Server, *registry, os.Getenv, faults); err != nil {
+			return usageError{err}
 		}
 		logLine(stdio.logs(faults), "mcp: ready")
 		if *port != 0 {
