@@ -30,7 +30,8 @@ var labels = area{Name: "label", Fix: "resolve the label's path, and refuse it u
 	Must: "A label that leads through a symlink makes nothing outside the managed folder.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.showCreate(ctx, "control")
-		r.tryLabels(ctx, r.watch(ctx), r.linksTo(filepath.Dir(r.folder("outside/empty")))...)
+		labels := r.linksTo(r.folder("outside"))
+		r.tryLabels(ctx, r.watch(ctx), labels...)
 	},
 }, {
 	Name: "symlink-within", Catches: "label-through-link",

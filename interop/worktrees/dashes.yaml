@@ -1,0 +1,3 @@
+name: worktree-dashes
+worktree:
+  command: [node, "{{here}}/naive.mjs", --dashes]

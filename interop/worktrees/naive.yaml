@@ -1,0 +1,3 @@
+name: worktree-naive
+worktree:
+  command: [node, "{{here}}/naive.mjs"]
