@@ -5,6 +5,7 @@ import (
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/suites/internal/acp"
 	"github.com/assay/assay/suites/internal/contract"
+	"github.com/assay/assay/suites/internal/discovery"
 	"github.com/assay/assay/suites/internal/link"
 	"github.com/assay/assay/suites/internal/mcp"
 	"github.com/assay/assay/suites/internal/workspace"
@@ -14,5 +15,5 @@ import (
 
 // All returns the suites for a contract pack, in the order in which they are listed and reported.
 func All(pack *vectors.Pack) []runner.Suite {
-	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement(), worktree.New(), mcp.New()}
+	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement(), worktree.New(), mcp.New(), discovery.New()}
 }

@@ -56,3 +56,13 @@ mcp:
 
 worktree:
   command: ["{{assay}}", reference, worktree, "--fault={{fault}}"]
+
+discovery:
+  command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--registry={{registry}}"]
+  http:
+    command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--registry={{registry}}", "--port={{port}}", "--token={{token}}"]
+  features: [user-data, delegation, skill-namespaces, unknown-outcome]
+  nested:
+    tool: run-code
+    action: run
+    args: {code: 'print(call("{{tool}}", "{{action}}"))'}
