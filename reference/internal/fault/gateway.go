@@ -11,6 +11,7 @@ const (
 	NoSuggestions              Name = "no-suggestions"
 	SuggestByOrder             Name = "suggest-by-order"
 	UnboundedSuggestions       Name = "unbounded-suggestions"
+	SuggestAnything            Name = "suggest-anything"
 	SearchOr                   Name = "search-or"
 	SearchNamesOnly            Name = "search-names-only"
 	SearchCaseSensitive        Name = "search-case-sensitive"
@@ -27,6 +28,8 @@ const (
 	AlwaysDegrade              Name = "always-degrade"
 	UnboundedIndex             Name = "unbounded-index"
 	NoUsageHelp                Name = "no-usage-help"
+	AlwaysUsageHelp            Name = "always-usage-help"
+	NoFailureHint              Name = "no-failure-hint"
 	HelpMasksError             Name = "help-masks-error"
 	ShellArguments             Name = "shell-arguments"
 	RawArguments               Name = "raw-arguments"
@@ -74,6 +77,7 @@ var gatewayFaults = []Description{
 	{NoSuggestions, "An unknown action is answered with the nearest names."},
 	{SuggestByOrder, "Suggestions count shared words, in whatever order."},
 	{UnboundedSuggestions, "The list of suggestions is short."},
+	{SuggestAnything, "Unrelated names are not suggested."},
 	{SearchOr, "A search keeps only the actions that match the most terms."},
 	{SearchNamesOnly, "A search reads the descriptions of actions."},
 	{SearchCaseSensitive, "A search ignores case."},
@@ -90,6 +94,8 @@ var gatewayFaults = []Description{
 	{AlwaysDegrade, "A schema within the size limit is returned whole."},
 	{UnboundedIndex, "An index over the size limit omits its names."},
 	{NoUsageHelp, "A usage error carries the valid arguments or actions."},
+	{AlwaysUsageHelp, "Only a failure about usage carries a schema."},
+	{NoFailureHint, "A failed run says how to look its action up."},
 	{HelpMasksError, "Help is added to a failure, and never replaces it."},
 	{ShellArguments, "Arguments reach a child without a shell."},
 	{RawArguments, "Booleans become bare flags or nothing, and objects and arrays become JSON."},

@@ -39,7 +39,10 @@ func (g *gateway) withHelp(all catalog.Catalog, request run.Request, result run.
 	failed := failedRun{Result: result, Hint: fmt.Sprintf(
 		"For the arguments, call capabilities with name='%s' and action='%s'; to find an action, with search='<words>'.",
 		request.Name, request.Action)}
-	if usageError.MatchString(result.Message()) && !g.faults.On(fault.NoUsageHelp) {
+	if g.faults.On(fault.NoFailureHint) {
+		failed.Hint = ""
+	}
+	if (usageError.MatchString(result.Message()) || g.faults.On(fault.AlwaysUsageHelp)) && !g.faults.On(fault.NoUsageHelp) {
 		failed.Schema = g.usage(all, request)
 	}
 	if g.faults.On(fault.HelpMasksError) {

@@ -39,7 +39,7 @@ func nearest(wanted string, names []string, faults fault.Set) []string {
 		if !faults.On(fault.SuggestByOrder) {
 			score += wordScore(wantedWords, wordSet(name))
 		}
-		if score >= 0.5 {
+		if score >= 0.5 || faults.On(fault.SuggestAnything) {
 			scores[name], near = score, append(near, name)
 		}
 	}
