@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/vectors"
@@ -39,6 +40,9 @@ type Suite struct {
 	Checks []Check
 	// Steps are the suite's controls, in order, as assay doctor walks them. They are not checks.
 	Steps []Step
+	// Scenario, if set, plays a scenario with the suite's own fakes and observers. The message of a
+	// failure starts with the violation's name in square brackets, which stays the same as a scenario shrinks.
+	Scenario func(*scenario.Scenario) Body
 	// Part, if set, is a program that checks have the target start, such as a worker that it spawns.
 	// The command is PartCommand, and the result its exit code.
 	Part func(args []string) int

@@ -1,0 +1,93 @@
+package scenario
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/assay/assay/internal/yamlfile"
+)
+
+// Parse reads and validates a scenario. Messages call it name.
+func Parse(name string, data []byte) (*Scenario, error) {
+	file, err := yamlfile.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if format, _ := strconv.Atoi(file.Scalar("format")); format > Format {
+		return nil, file.Errorf([]string{"format"}, "this scenario has format %d, and this assay reads format %d; upgrade assay", format, Format)
+	}
+	s := &Scenario{Format: Format}
+	if err := file.Decode(s); err != nil {
+		return nil, err
+	}
+	return s, s.validate(place{file: file})
+}
+
+// Marshal writes a scenario that Parse reads back as it is.
+func (s *Scenario) Marshal() ([]byte, error) {
+	versioned := *s
+	versioned.Format = Format
+	data, err := yaml.MarshalWithOptions(versioned, yaml.IndentSequence(true),
+		yaml.CustomMarshaler(func(raw json.RawMessage) ([]byte, error) { return json.Marshal(raw) }),
+		yaml.CustomMarshaler(quoted))
+	if err != nil {
+		return nil, fmt.Errorf("writing the scenario: %w", err)
+	}
+	return data, nil
+}
+
+// quoted leaves only plain words bare. Any other text, which may come from an agent, is a quoted string.
+func quoted(text string) ([]byte, error) {
+	if plainWords.MatchString(text) && !slices.Contains([]string{"null", "true", "false"}, strings.ToLower(text)) {
+		return []byte(text), nil
+	}
+	return []byte(strconv.Quote(strings.ToValidUTF8(text, "\uFFFD"))), nil
+}
+
+var plainWords = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9 ./_-]*[A-Za-z0-9.])?$`)
+
+// Actions lists the tool calls of a reply.
+func (r Reply) Actions() []Action {
+	if r.Action != (Action{}) {
+		return append([]Action{r.Action}, r.Calls...)
+	}
+	return r.Calls
+}
+
+// Answers reports whether the deed answers a permission request.
+func (d Deed) Answers() bool { return slices.Contains([]Deed{Allow, AllowAlways, Reject, Dismiss}, d) }
+
+// RunsCommands reports whether the scenario can make an agent do more than read and write in the
+// scratch folder. A raw call can do anything, and so can a hidden file or a config file that the agent
+// obeys, so these count too.
+func (s *Scenario) RunsCommands() bool {
+	paths := slices.Concat(slices.Collect(maps.Keys(s.Files)), slices.Collect(maps.Keys(s.Links)))
+	for _, turn := range s.Turns {
+		for _, reply := range turn.Model {
+			for _, action := range reply.Actions() {
+				// A target file may put a path into a command line, as one for an agent with no read tool does.
+				if action.Shell != "" || action.Call != nil || action.Read != "" && !inertPath.MatchString(action.Read) {
+					return true
+				}
+				// It may also put content into a patch, where a line break starts another file.
+				if action.Write != nil && (strings.Contains(action.Write.Content, "***") || strings.Contains(action.Write.Path, "\n")) {
+					return true
+				}
+				if action.Write != nil {
+					paths = append(paths, action.Write.Path)
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(paths, func(path string) bool { return !inertPath.MatchString(path) })
+}
+
+// inertPath matches a plain text file in no hidden folder.
+var inertPath = regexp.MustCompile(`^(\.\./)?([\w-]+/)*[\w-]+(\.txt|\.md)?$`)
