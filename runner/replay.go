@@ -3,18 +3,41 @@ package runner
 import (
 	"cmp"
 	"context"
+	"path/filepath"
+	"strings"
 
+	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/target"
-	"github.com/assay/assay/runner/internal/bundle"
 	"github.com/assay/assay/runner/report"
 )
 
-// Replay runs the check of a failure bundle again, with the seed and the target that it had, or
-// against opts.Target. It is strict, so that a failed should fails again.
+// Replay plays a scenario file against opts.Target. Given a failure bundle, it runs its check again, with the
+// seed and the target that it had, or against opts.Target. It is strict, so that a failed should fails again.
 func Replay(ctx context.Context, catalog Catalog, path string, opts Options) (*report.Report, error) {
-	manifest, err := bundle.ReadManifest(path)
+	r, err := readReplay(path, opts)
 	if err != nil {
 		return nil, InputError{err}
+	}
+	return judge(ctx, catalog, r)
+}
+
+func readReplay(path string, opts Options) (request, error) {
+	opts.Strict = true
+	if bundle.Is(path) {
+		return readBundle(path, opts)
+	}
+	s, err := readScript(path)
+	if err != nil {
+		return request{}, err
+	}
+	source, err := target.Find(opts.Target)
+	return request{source: source, opts: opts}.only(s), err
+}
+
+func readBundle(path string, opts Options) (request, error) {
+	manifest, err := bundle.ReadManifest(path)
+	if err != nil {
+		return request{}, err
 	}
 	source := manifest.Target
 	switch {
@@ -25,12 +48,21 @@ func Replay(ctx context.Context, catalog Catalog, path string, opts Options) (*r
 		source, err = target.Find("")
 		opts.Fault = cmp.Or(opts.Fault, manifest.Fault)
 	}
-	if err != nil {
-		return nil, InputError{err}
-	}
 	opts.Selection = report.Selection{Checks: []string{manifest.Result.ID}}
-	opts.Seed, opts.Strict = manifest.Seed, true
+	opts.Seed = manifest.Seed
 	opts.Contract = cmp.Or(opts.Contract, manifest.Contract)
 	opts.TimeScale = cmp.Or(opts.TimeScale, manifest.TimeScale)
-	return judge(ctx, catalog, source, opts)
+	r := request{source: source, opts: opts}
+	if err != nil || manifest.Scenario == "" {
+		return r, err
+	}
+	s, err := parseScript("the scenario in "+path, strings.TrimPrefix(filepath.Ext(manifest.Result.ID), "."), manifest.Scenario)
+	return r.only(s), err
+}
+
+// only narrows a request to one script. A probe would cost as much as the script itself.
+func (r request) only(s script) request {
+	r.scripts, r.skipProbe = []script{s}, true
+	r.opts.Selection = report.Selection{Checks: []string{s.id}}
+	return r
 }

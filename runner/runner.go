@@ -44,6 +44,12 @@ type Options struct {
 	Contract string
 	// Fault switches off one guard of the reference.
 	Fault string
+	// Scenarios is a folder of scenario files, which Run adds as the suite "scenario".
+	Scenarios string
+	// AllowCommands lets a scenario that can run commands do so with no sandbox.
+	AllowCommands bool
+	// Repeat is how many times each check runs, with successive seeds, by default once. The report has the worst outcome.
+	Repeat int
 	// Progress is told how the run goes, from one goroutine at a time.
 	Progress func(Event)
 }
@@ -54,6 +60,8 @@ type Event struct {
 	Report *report.Report
 	// Ended is the check that has just ended. It is nil in the first event, which says that the run begins.
 	Ended *report.Check
+	// Attempt comes in place of Ended, with one outcome of a check that is repeated.
+	Attempt *report.Check
 	// Warning comes with the first event.
 	Warning string
 }
@@ -87,11 +95,23 @@ func Run(ctx context.Context, catalog Catalog, opts Options) (*report.Report, er
 	if err != nil {
 		return nil, InputError{err}
 	}
-	return judge(ctx, catalog, source, opts)
+	scripts, err := readScripts(opts.Scenarios)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return judge(ctx, catalog, request{source: source, opts: opts, scripts: scripts})
 }
 
-func judge(ctx context.Context, catalog Catalog, source target.Source, opts Options) (*report.Report, error) {
-	s, err := newSession(catalog, source, opts)
+// A request is what to run, with its files read.
+type request struct {
+	source    target.Source
+	opts      Options
+	scripts   []script
+	skipProbe bool
+}
+
+func judge(ctx context.Context, catalog Catalog, r request) (*report.Report, error) {
+	s, err := newSession(catalog, r)
 	if err != nil {
 		return nil, InputError{err}
 	}
@@ -103,6 +123,7 @@ func judge(ctx context.Context, catalog Catalog, source target.Source, opts Opti
 
 const (
 	maxJobs      = 256
+	maxRepeat    = 1000
 	maxTimeScale = 1000
 	// maxSeed keeps a seed exact for readers of report.json whose numbers are doubles.
 	maxSeed = 1<<53 - 1
@@ -114,6 +135,8 @@ func (o Options) withDefaults() (Options, error) {
 		return o, fmt.Errorf("--jobs must be between 1 and %d, not %d", maxJobs, o.Jobs)
 	case o.TimeScale < 0 || o.TimeScale > maxTimeScale || math.IsNaN(o.TimeScale):
 		return o, fmt.Errorf("--time-scale must be above 0 and at most %d, not %v", maxTimeScale, o.TimeScale)
+	case o.Repeat < 0 || o.Repeat > maxRepeat:
+		return o, fmt.Errorf("--repeat must be between 1 and %d, not %d", maxRepeat, o.Repeat)
 	case o.Seed < -maxSeed || o.Seed > maxSeed:
 		return o, fmt.Errorf("--seed must be within ±%d, not %d", maxSeed, o.Seed)
 	}
@@ -126,6 +149,7 @@ func (o Options) withDefaults() (Options, error) {
 	if o.Jobs == 0 {
 		o.Jobs = min(2*runtime.GOMAXPROCS(0), 16)
 	}
+	o.Repeat = max(o.Repeat, 1)
 	if o.TimeScale == 0 {
 		o.TimeScale = 1
 	}

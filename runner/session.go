@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/assay/assay/internal/selection"
+	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/version"
-	"github.com/assay/assay/runner/internal/bundle"
 	"github.com/assay/assay/runner/internal/outdir"
 	"github.com/assay/assay/runner/internal/worker"
 	"github.com/assay/assay/runner/report"
@@ -18,8 +18,7 @@ import (
 
 // A session is one run, from a valid request to its report.
 type session struct {
-	opts   Options
-	source target.Source
+	request
 	target *target.Target
 	suites []Suite
 	pool   pool
@@ -31,21 +30,25 @@ type session struct {
 	writeErr error
 }
 
-func newSession(catalog Catalog, source target.Source, opts Options) (s *session, err error) {
-	s = &session{source: source}
+func newSession(catalog Catalog, r request) (s *session, err error) {
+	source, opts := r.source, r.opts
+	s = &session{request: r}
 	if s.opts, err = opts.withDefaults(); err != nil {
 		return nil, err
 	}
 	if s.target, err = loadTarget(source, opts.Fault); err != nil {
 		return nil, err
 	}
-	if s.suites, err = selection.From(catalog, opts.Contract, opts.Selection); err != nil {
+	if s.suites, err = selectSuites(catalog, r.scripts, opts); err != nil {
 		return nil, err
 	}
 	if err := s.checkOffered(); err != nil {
 		return nil, err
 	}
 	if s.pool, err = newPool(source, s.target, s.opts); err != nil {
+		return nil, err
+	}
+	if err := s.admit(r.scripts); err != nil {
 		return nil, err
 	}
 	if s.out, err = outdir.Open(opts.Out); err != nil {
@@ -73,7 +76,7 @@ func (s *session) checkOffered() error {
 		}
 	}
 	if len(missing) == len(s.suites) {
-		return fmt.Errorf("nothing selected applies to %s: it has no %s section", s.source.Label, strings.Join(missing, " or "))
+		return fmt.Errorf("nothing selected applies to %s: it has no %s section", s.source.Label, strings.Join(slices.Compact(slices.Sorted(slices.Values(missing))), " or "))
 	}
 	return nil
 }
@@ -102,10 +105,16 @@ func (s *session) run(ctx context.Context) {
 	var tasks []task
 	for _, suite := range s.probe(ctx) {
 		for _, c := range suite.Checks {
-			tasks = append(tasks, task{worker.Job{Suite: c.Suite, Check: c.ID, Fault: s.opts.Fault}, c.Slow})
+			for round := range s.opts.Repeat {
+				tasks = append(tasks, task{worker.Job{Suite: suite.Name, Check: c.ID, Fault: s.opts.Fault, Round: round}, c.Slow})
+			}
 		}
 	}
-	s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) { s.record(job.Check, result) })
+	if s.opts.Repeat > 1 {
+		s.repeat(ctx, tasks)
+	} else {
+		s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) { s.record(job.Check, 0, result) })
+	}
 
 	for _, row := range s.rows {
 		if row.Status == "" {
@@ -118,12 +127,16 @@ func (s *session) run(ctx context.Context) {
 // probe returns the suites whose target is there and alive, and settles the checks of the others.
 // All probes run at once, so a dead target is waited for once.
 func (s *session) probe(ctx context.Context) (alive []Suite) {
+	if s.skipProbe {
+		return s.suites
+	}
 	var probes []task
 	for _, suite := range s.suites {
+		probe := task{Job: worker.Job{Suite: suite.Name, Fault: s.opts.Fault}}
 		if s.target.Section(suite.Section) == nil {
 			s.settle(suite, worker.Result{Status: report.Skip, Message: "the target has no " + suite.Section + " section"})
-		} else {
-			probes = append(probes, task{Job: worker.Job{Suite: suite.Name, Fault: s.opts.Fault}})
+		} else if !slices.Contains(probes, probe) {
+			probes = append(probes, probe)
 		}
 	}
 	results := map[string]worker.Result{}
@@ -146,12 +159,12 @@ func (s *session) probe(ctx context.Context) (alive []Suite) {
 // settle gives every check of a suite one result. The evidence goes with the first.
 func (s *session) settle(suite Suite, result worker.Result) {
 	for _, c := range suite.Checks {
-		s.record(c.ID, result)
+		s.record(c.ID, 0, result)
 		result = worker.Result{Status: result.Status, Message: result.Message}
 	}
 }
 
-func (s *session) record(id string, result worker.Result) {
+func (s *session) record(id string, round int, result worker.Result) {
 	row := s.rows[id]
 	row.Status, row.Message, row.DurationMS = result.Status, result.Message, result.DurationMS
 	if row.Status == report.Fail {
@@ -162,7 +175,7 @@ func (s *session) record(id string, result worker.Result) {
 		row.Bundle, err = s.out.WriteBundle(bundle.Bundle{
 			Manifest: bundle.Manifest{
 				Format: bundle.Format, Assay: version.Number, Result: *row, Target: s.source, Fault: s.opts.Fault,
-				Seed: s.opts.Seed, TimeScale: s.opts.TimeScale, Contract: s.opts.Contract,
+				Seed: s.opts.Seed + int64(round), TimeScale: s.opts.TimeScale, Contract: s.opts.Contract, Scenario: s.pool.plan.Scenarios[id],
 			},
 			Timeline: result.Timeline, Output: result.Output,
 		})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/assay/assay/internal/console"
 	"github.com/assay/assay/runner"
@@ -17,7 +18,8 @@ func newRun() *cobra.Command {
 		Long:  "Run checks against a target, and write report.json, junit.xml and a bundle for each failure.",
 		Example: `  assay run
   assay run --target git --check 'workspace.redirect.*'
-  assay run --target my-agent.yaml --strict --out results`,
+  assay run --target my-agent.yaml --strict --out results
+  assay run --target my-agent.yaml --scenarios incidents --suite scenario`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return showRun(cmd, opts, func(opts runner.Options) (*report.Report, error) {
@@ -31,6 +33,8 @@ func newRun() *cobra.Command {
 	schedulingFlags(flags, &opts)
 	machineFlags(flags, &opts)
 	flags.StringVar(&opts.Out, "out", "assay-out", "write reports and bundles to this `DIR`")
+	flags.StringVar(&opts.Scenarios, "scenarios", "", "also run the scenario files in this `DIR`, as the suite scenario")
+	allowCommandsFlag(flags, &opts)
 	flags.BoolVar(&opts.Strict, "strict", false, "let should checks decide the run too")
 	return cmd
 }
@@ -39,30 +43,39 @@ func newReplay() *cobra.Command {
 	var opts runner.Options
 	cmd := &cobra.Command{
 		Use:   "replay PATH",
-		Short: "Run the check of a failure bundle again",
-		Long: `Run the check of a failure bundle again, with the same seed, and exit 1 if it still fails.
+		Short: "Play a scenario, or run the check of a failure bundle again",
+		Long: `Play a scenario file, or run the check of a failure bundle again, and exit 1 if it fails.
+A bundle keeps its own seed, whatever --seed says.
 
 A bundle holds the target file that it was made with, and replay runs that file's commands.
 With a bundle from someone else, read bundle.json first, or name your own --target.`,
-		Example: "  assay replay assay-out/failures/workspace.redirect.other-port --target git",
-		Args:    takes(1, 1),
+		Example: `  assay replay assay-out/failures/workspace.redirect.other-port --target git
+  assay replay incident.yaml --target my-agent.yaml --repeat 20`,
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return showRun(cmd, opts, func(opts runner.Options) (*report.Report, error) {
 				return runner.Replay(cmd.Context(), suites.All, args[0], opts)
 			})
 		},
 	}
-	targetFlags(cmd.Flags(), &opts, "the bundle's own")
+	targetFlags(cmd.Flags(), &opts, "a bundle's own, or reference")
+	schedulingFlags(cmd.Flags(), &opts)
+	allowCommandsFlag(cmd.Flags(), &opts)
+	cmd.Flags().IntVar(&opts.Repeat, "repeat", 0, "run it `N` times with successive seeds, and count the outcomes (default 1)")
 	machineFlags(cmd.Flags(), &opts)
 	cmd.Flags().StringVar(&opts.Out, "out", "", "write a report and a new bundle to this `DIR` (default none)")
 	return cmd
+}
+
+func allowCommandsFlag(flags *pflag.FlagSet, opts *runner.Options) {
+	flags.BoolVar(&opts.AllowCommands, "allow-commands", false, "play a scenario that can run commands even with no sandbox")
 }
 
 func showRun(cmd *cobra.Command, opts runner.Options, run func(runner.Options) (*report.Report, error)) error {
 	if err := settleFlags(cmd.Flags(), &opts); err != nil {
 		return err
 	}
-	view := &console.Run{Console: console.New(cmd.OutOrStdout()), Out: opts.Out}
+	view := &console.Run{Console: console.New(cmd.OutOrStdout()), Out: opts.Out, Repeat: opts.Repeat}
 	opts.Progress = view.Progress
 	result, err := run(opts)
 	if result == nil {

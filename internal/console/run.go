@@ -17,17 +17,25 @@ type Run struct {
 	*Console
 	// Out is the run's output folder, if it has one.
 	Out string
+	// Repeat is how many times a replay runs its check.
+	Repeat int
 
-	ended int
+	ended    int
+	attempts []report.Check
 	// held are results that share a cause, such as a dead target. They are shown as one.
 	held []report.Check
 }
 
 // Progress takes the runner's events.
 func (r *Run) Progress(e runner.Event) {
-	if e.Ended == nil {
+	switch {
+	case e.Attempt != nil:
+		r.attempts = append(r.attempts, *e.Attempt)
+		r.progress(len(r.attempts), r.Repeat)
+		return
+	case e.Ended == nil:
 		r.begin(e)
-	} else {
+	default:
 		r.ended++
 		r.show(*e.Ended)
 	}
@@ -102,6 +110,10 @@ func (r *Run) Summary(run *report.Report) {
 		if n := run.Count(kind.status); n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", n, kind.word))
 		}
+	}
+	if len(r.attempts) > 0 {
+		r.printf("\n%s", strings.Join(tally(r.attempts), "\n"))
+		counts = []string{text.Count(len(r.attempts), "run")}
 	}
 	r.printf("\n%s in %.1f s", strings.Join(counts, ", "), float64(run.DurationMS)/1000)
 	if r.Out != "" {

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/assay/assay/runner/internal/bundle"
+	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/runner/report"
 )
 

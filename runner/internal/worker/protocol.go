@@ -29,6 +29,8 @@ type Plan struct {
 	TimeScale float64        `json:"time_scale"`
 	Jobs      []Job          `json:"jobs"`
 	Inside    sandbox.Inside `json:"inside"`
+	// Scenarios has the text of each check that is a scenario, by id.
+	Scenarios map[string]string `json:"scenarios"`
 }
 
 func (p Plan) limit() time.Duration { return time.Duration(float64(checkLimit) * max(1, p.TimeScale)) }
@@ -39,6 +41,8 @@ type Job struct {
 	Check string `json:"check"`
 	Step  string `json:"step"`
 	Fault string `json:"fault"`
+	// Round counts the repeats of a check, and is added to the seed.
+	Round int `json:"round"`
 }
 
 // A Result is the outcome of a job. Only one that did not pass or skip has evidence.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
@@ -102,6 +103,11 @@ func (s *server) runSpecs(suites []check.Suite) {
 	bodies := map[Job]check.Body{}
 	for _, suite := range suites {
 		bodies[Job{Suite: suite.Name}] = suite.Probe
+		for id, source := range s.plan.Scenarios {
+			bodies[Job{Suite: suite.Name, Check: id}] = func(ctx ginkgo.SpecContext, st *stage.Stage) {
+				suite.Scenario(check.Got(scenario.Parse(id, []byte(source))))(ctx, st)
+			}
+		}
 		for _, step := range suite.Steps {
 			bodies[Job{Suite: suite.Name, Step: step.Name}] = step.Run
 		}
@@ -143,7 +149,7 @@ func (s *server) isOrdered(n int) bool {
 
 func (s *server) run(ctx ginkgo.SpecContext, job Job, body check.Body) {
 	s.stage = check.Got(stage.New(stage.Config{
-		Check: job.Check, Target: s.target, Fault: job.Fault, Seed: s.plan.Seed, TimeScale: s.plan.TimeScale,
+		Check: job.Check, Target: s.target, Fault: job.Fault, Seed: s.plan.Seed + int64(job.Round), TimeScale: s.plan.TimeScale,
 		Contract: s.pack, ContractDir: s.plan.Contract,
 		Scratch: s.plan.Inside.Scratch, SystemTmp: s.plan.Inside.SystemTmp(), SmallDisk: s.plan.Inside.SmallDisk,
 		OnStart: func(group int) { s.send(message{Group: group}) },

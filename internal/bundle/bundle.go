@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,8 +24,9 @@ const (
 	manifestFile = "bundle.json"
 	timelineFile = "timeline.jsonl"
 	outputFile   = "output.txt"
-	// manifestLimit leaves room for the largest target file, escaped.
-	manifestLimit = 8 << 20
+	// manifestLimit leaves room for the largest target file and scenario, escaped.
+	manifestLimit = 16 << 20
+	timelineLimit = 64 << 20
 )
 
 // A Manifest is what it takes to run the check again.
@@ -37,6 +39,8 @@ type Manifest struct {
 	Fault     string        `json:"fault,omitempty"`
 	Contract  string        `json:"contract,omitempty"`
 	Target    target.Source `json:"target"`
+	// Scenario is the text of the scenario, if the check is one.
+	Scenario string `json:"scenario,omitempty"`
 }
 
 // A Bundle is a manifest with its evidence.
@@ -75,6 +79,41 @@ func Remove(dir string) {
 	}
 	for _, name := range []string{timelineFile, outputFile, manifestFile, ""} {
 		_ = os.Remove(filepath.Join(dir, name))
+	}
+}
+
+// Is tells a bundle from a scenario. A manifest too damaged to tell by its content goes by its name.
+func Is(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		// A pipe can be read only once.
+		return err == nil && info.IsDir()
+	}
+	var keys struct{ Assay, Result json.RawMessage }
+	if textfile.ReadJSON(path, manifestLimit, &keys) != nil {
+		return filepath.Base(path) == manifestFile
+	}
+	return keys.Assay != nil || keys.Result != nil
+}
+
+// ReadTimeline reads the events of a bundle, given as its folder or its manifest.
+func ReadTimeline(path string) (events []timeline.Event, err error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	file, err := os.Open(filepath.Join(path, timelineFile))
+	if err != nil {
+		return nil, fmt.Errorf("reading the bundle's timeline: %w", err)
+	}
+	defer file.Close()
+	for lines := json.NewDecoder(io.LimitReader(file, timelineLimit)); ; {
+		var event timeline.Event
+		if err := lines.Decode(&event); errors.Is(err, io.EOF) {
+			return events, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("%s is damaged at event %d (%w); replay the bundle with --out for a new one", file.Name(), len(events)+1, err)
+		}
+		events = append(events, event)
 	}
 }
 

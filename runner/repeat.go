@@ -1,0 +1,36 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay/assay/runner/internal/worker"
+	"github.com/assay/assay/runner/report"
+)
+
+// gravity lists the statuses from the mildest to the worst.
+var gravity = []report.Status{report.Skip, report.Pass, report.Inconclusive, report.Error, report.Fail}
+
+// repeat runs every round of the checks, and records the worst outcome of each.
+func (s *session) repeat(ctx context.Context, tasks []task) {
+	type outcome struct {
+		worker.Result
+		round int
+	}
+	worst, left := map[string]outcome{}, len(tasks)
+	s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) {
+		left--
+		if slices.Index(gravity, result.Status) > slices.Index(gravity, worst[job.Check].Status) {
+			worst[job.Check] = outcome{result, job.Round}
+		}
+		attempt := *s.rows[job.Check]
+		attempt.Status, attempt.Message, attempt.DurationMS = result.Status, result.Message, result.DurationMS
+		s.opts.Progress(Event{Report: s.report, Attempt: &attempt})
+	})
+	s.report.Partial = left > 0
+	for _, row := range s.report.Checks {
+		if o, ran := worst[row.ID]; ran {
+			s.record(row.ID, o.round, o.Result)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/internal/selection"
+	"github.com/assay/assay/internal/yamlfile"
+	"github.com/assay/assay/runner/internal/sandbox"
+	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/vectors"
+)
+
+const scenarioSuite = "scenario"
+
+// A script is a valid scenario as a check.
+type script struct {
+	*scenario.Scenario
+	// host is the suite that plays it.
+	id, host, path, text string
+}
+
+// notInName keeps a name fit for one word of an id, and so for a bundle's folder.
+var notInName = regexp.MustCompile(`[^\pL\pN]+`)
+
+func parseScript(path, name, text string) (script, error) {
+	parsed, err := scenario.Parse(path, []byte(text))
+	if err != nil {
+		return script{}, err
+	}
+	host := "acp"
+	if parsed.Link != nil {
+		host = "link"
+	}
+	name = cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-"), "unnamed")
+	return script{parsed, scenarioSuite + "." + host + "." + name, host, path, text}, nil
+}
+
+func readScript(path string) (script, error) {
+	text, err := yamlfile.ReadText(path)
+	if err != nil {
+		return script{}, err
+	}
+	return parseScript(path, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), text)
+}
+
+func readScripts(dir string) (scripts []script, err error) {
+	if dir == "" {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf(`cannot use --scenarios: %w; name a folder, or give one file to "assay replay"`, err)
+	}
+	paths := map[string]string{}
+	for _, entry := range entries {
+		if entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) {
+			continue
+		}
+		s, err := readScript(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		if other, taken := paths[s.id]; taken {
+			return nil, fmt.Errorf("%s and %s would both be the check %s; rename one", other, s.path, s.id)
+		}
+		paths[s.id], scripts = s.path, append(scripts, s)
+	}
+	if len(scripts) == 0 {
+		return nil, fmt.Errorf("%s has no scenario; --scenarios reads its *.yaml, *.yml and *.json files", dir)
+	}
+	return scripts, nil
+}
+
+func (s script) check() check.Check {
+	return check.Check{
+		ID: s.id, Suite: scenarioSuite, Level: report.Must,
+		Requirement: cmp.Or(s.Description, "The scenario's expectations and the standing invariants hold."),
+	}
+}
+
+// selectSuites treats the scripts as one more suite. Those that it selects come back under their
+// hosts, whose section and probe they depend on, so a host may be listed twice.
+func selectSuites(catalog Catalog, scripts []script, opts Options) ([]Suite, error) {
+	if len(scripts) == 0 {
+		if slices.Contains(opts.Selection.Suites, scenarioSuite) {
+			return nil, fmt.Errorf("--suite %s needs --scenarios DIR", scenarioSuite)
+		}
+		return selection.From(catalog, opts.Contract, opts.Selection)
+	}
+	var builtIn []Suite
+	own, hosts := Suite{Name: scenarioSuite}, map[string]string{}
+	for _, s := range scripts {
+		own.Checks, hosts[s.id] = append(own.Checks, s.check()), s.host
+	}
+	selected, err := selection.From(func(pack *vectors.Pack) []Suite {
+		builtIn = catalog(pack)
+		return append(slices.Clone(builtIn), own)
+	}, opts.Contract, opts.Selection)
+	if err != nil || selected[len(selected)-1].Name != scenarioSuite {
+		return selected, err
+	}
+	own, selected = selected[len(selected)-1], selected[:len(selected)-1]
+	for _, host := range builtIn {
+		host.Checks = nil
+		own.Checks = slices.DeleteFunc(own.Checks, func(c check.Check) bool {
+			plays := host.Scenario != nil && hosts[c.ID] == host.Name
+			if plays {
+				host.Checks = append(host.Checks, c)
+			}
+			return plays
+		})
+		if len(host.Checks) > 0 {
+			selected = append(selected, host)
+		}
+	}
+	if len(own.Checks) > 0 {
+		id := own.Checks[0].ID
+		return nil, fmt.Errorf("%s needs the suite %s to play it, and this catalog has none that can", id, hosts[id])
+	}
+	return selected, nil
+}
+
+// admit puts the selected scripts into the workers' plan.
+func (s *session) admit(scripts []script) error {
+	selected := selection.IDs(s.suites)
+	s.pool.plan.Scenarios = map[string]string{}
+	for _, script := range scripts {
+		if !slices.Contains(selected, script.id) {
+			continue
+		}
+		if script.RunsCommands() && s.pool.box.Mode == sandbox.None && !s.opts.AllowCommands {
+			return fmt.Errorf("%s can make the agent run commands, and there is no sandbox; use --sandbox bwrap, or read the scenario and give --allow-commands", script.path)
+		}
+		s.pool.plan.Scenarios[script.id] = script.text
+	}
+	return nil
+}
