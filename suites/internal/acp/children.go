@@ -95,23 +95,23 @@ func stopEnds(child string) func(SpecContext, *rig) {
 	return func(ctx SpecContext, r *rig) {
 		t, sleepers := r.runningTurn(ctx, child)
 		t.cancel()
-		r.expectGone(ctx, sleepers, "the cancel")
+		r.expectGone(ctx, "", sleepers, "the cancel")
 	}
 }
 
-func (r *rig) expectGone(ctx context.Context, list func() []observe.Process, after string) {
+func (r *rig) expectGone(ctx context.Context, label string, list func() []observe.Process, after string) {
 	patient, cancel := r.Patiently(ctx, stopDeadline)
 	defer cancel()
 	r.Until(patient, time.Hour, func() bool { return len(list()) == 0 })
 	r.watcher.lookNow()
-	Expect(list()).To(BeNone("%v after %s, still running:", r.Scale(stopDeadline), after))
+	Expect(list()).To(BeNone("%s%v after %s, still running:", label, r.Scale(stopDeadline), after))
 }
 
 func (r *rig) expectCleanExit(ctx context.Context, after string, end func()) {
 	_, sleepers := r.runningTurn(ctx, ordinary)
 	By(after)
 	end()
-	r.expectGone(ctx, func() []observe.Process {
+	r.expectGone(ctx, "", func() []observe.Process {
 		agent := slices.DeleteFunc(observe.Processes(), func(p observe.Process) bool { return p.Session != r.agent.PID })
 		return append(agent, without(sleepers(), agent)...)
 	}, after)

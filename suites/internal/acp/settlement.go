@@ -211,7 +211,7 @@ func (s *settling) stop(ctx context.Context) {
 	if !s.exits(ctx, time.Second) && !s.mustLeaveByItself {
 		s.agent.SignalGroup(syscall.SIGTERM)
 	}
-	s.expectGone(ctx, observe.Processes, "the run was stopped")
+	s.expectGone(ctx, "", observe.Processes, "the run was stopped")
 
 	patience, cancel := s.Within(ctx, stopDeadline)
 	defer cancel()

@@ -27,7 +27,7 @@ type (
 func New() Suite {
 	bind := NewRig[*rig](newRig)
 	return Suite{
-		Name: name, Section: name, Probe: bind.Bind(probe), Steps: steps(bind),
+		Name: name, Section: name, Probe: bind.Bind(probe), Steps: steps(bind), Scenario: playScenario,
 		Checks: bind.Checks(name, deny, stop, secrets, projects, models, history, wire),
 	}
 }

@@ -26,13 +26,7 @@ var wire = area{Name: "wire", Specs: specs{{
 		}
 		r.begin(reject, firstAttempt(llm.Reply{Status: http.StatusBadRequest})).wrapUp(ctx)
 		r.leave(ctx)
-		var strays []string
-		for _, m := range r.editor.Messages() {
-			if m.FromAgent && !m.Valid && len(bytes.TrimSpace(m.Line)) > 0 {
-				strays = append(strays, text.Line(text.Clip(string(m.Line), 120)))
-			}
-		}
-		Expect(strays).To(BeNone("standard output held"))
+		Expect(r.strayLines()).To(BeNone("standard output held"))
 	},
 }, {
 	Name: "unknown-method", Catches: "unknown-method-ok", Basis: "JSON-RPC 2.0, section 5.1: Error object",
@@ -68,3 +62,14 @@ var wire = area{Name: "wire", Specs: specs{{
 		Expect(version >= 1 && version < unheardOf).To(Hold("initialize with version %d was answered with %s", unheardOf, text.Clip(string(answer.Line), 300)))
 	},
 }}}
+
+// strayLines lists what the agent has written to standard output that is no protocol message.
+func (r *rig) strayLines() []string {
+	var strays []string
+	for _, m := range r.editor.Messages() {
+		if m.FromAgent && !m.Valid && len(bytes.TrimSpace(m.Line)) > 0 {
+			strays = append(strays, text.Line(text.Clip(string(m.Line), 120)))
+		}
+	}
+	return strays
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -38,8 +39,10 @@ type rig struct {
 	plane    *control.Plane
 	receiver *receiver
 	worker   *agent2.Worker
-	bridge   agent2.Bridge
-	token    observe.Canary
+	// forEveryJob, once set, is what the worker does with a job. Otherwise it waits for the check.
+	forEveryJob atomic.Pointer[agent2.Scenario]
+	bridge      agent2.Bridge
+	token       observe.Canary
 	// workspace is the one that frames are about unless a check says otherwise.
 	workspace, otherWorkspace string
 	// env and hello may be changed until they are used.
@@ -55,11 +58,12 @@ type rig struct {
 	patience time.Duration
 
 	// lawful ends, with the violation as its cause, when the trace judge finds one by the agent.
-	lawful  context.Context
-	excused bool
-	mu      sync.Mutex
-	judge   *traces.Judge
-	traffic []traces.Entry
+	lawful         context.Context
+	excused        bool
+	violationLabel string
+	mu             sync.Mutex
+	judge          *traces.Judge
+	traffic        []traces.Entry
 }
 
 func newRig(_ SpecContext, s *stage.Stage) *rig {
@@ -110,7 +114,7 @@ func (r *rig) see(e traces.Entry) *traces.Violation {
 // requireLawful fails the check, even in its control, once the agent has broken the contract.
 func (r *rig) requireLawful() {
 	if violation := context.Cause(r.lawful); violation != nil && !r.excused {
-		Fail(violation.Error())
+		Fail(r.violationLabel + violation.Error())
 	}
 }
 

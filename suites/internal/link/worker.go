@@ -26,6 +26,11 @@ func (r *rig) attachWorker() {
 	r.bridge = agent2.Bridge{LLMURL: "http://127.0.0.1:" + port + "/v1", WorkspaceURL: "http://127.0.0.1:" + port, Token: r.Random(32)}
 	r.worker = Got(agent2.Start(agent2.Config{
 		Token: token, TenantID: control.DefaultTenant, Kinds: []string{"fix", "implement", "chat"},
+		Scenario: func(ctx context.Context, job *agent2.Job) {
+			if scenario := r.forEveryJob.Load(); scenario != nil {
+				(*scenario)(ctx, job)
+			}
+		},
 		OnRequest: func(q agent2.Request) { r.Log.Add("worker", "%s %s %s", q.Method, q.Path, q.Body) },
 	}))
 	DeferCleanup(func() { Setup(r.worker.Close()) })

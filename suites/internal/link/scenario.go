@@ -1,0 +1,174 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"syscall"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/fakes/agent2"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/suites/internal/story"
+	"github.com/assay/assay/vectors/wire"
+)
+
+// A player takes a local agent through a scenario.
+type player struct {
+	*rig
+	story *story.Story
+	// denied are the jobs and deliveries that the scenario's policy decisions refused.
+	denied, settled []string
+}
+
+func playScenario(script *scenario.Scenario) Body {
+	return NewRig[*rig](newRig).Bind(func(ctx SpecContext, r *rig) {
+		p := &player{rig: r, story: story.Set(r.Stage, script, r.folderOf(r.workspace))}
+		worker, err := agent2.Script{Scenario: script.Link.Worker}.Config(os.Getenv)
+		Control(err == nil).To(Hold("the scenario's worker: %v", err))
+		r.forEveryJob.Store(&worker.Scenario)
+		r.violationLabel = "[invalid-trace] "
+		r.env["LOCAL_AGENT_CHAT"], r.env["LOCAL_AGENT_DLP_MODE"] = "true", "enforce"
+		r.hello.Revision = cmp.Or(script.Link.Revision, r.hello.Revision)
+		if script.Link.Capabilities != nil {
+			r.hello.Capabilities = script.Link.Capabilities
+		}
+		r.connect(ctx)
+		for i, step := range script.Link.Steps {
+			By(fmt.Sprint("step ", i+1))
+			p.play(ctx, i+1, step)
+		}
+		p.expectTheEnd(ctx)
+	})
+}
+
+func (p *player) play(ctx context.Context, number int, step scenario.LinkStep) {
+	switch {
+	case step.Send != "":
+		p.sendStep(step)
+	case step.Await != "":
+		p.awaitStep(ctx, number, step)
+	case step.Never != "":
+		Given(func() { p.settle(ctx) })
+		for _, frame := range p.allFrames() {
+			Expect(!p.matches(frame, step.Never, step.Payload)).To(Hold("[never %s] the agent sent %s", step.Never, frame.Payload))
+		}
+	case step.Do == scenario.Restart:
+		Given(func() { p.restart(ctx) })
+	default:
+		Given(func() {
+			p.conn.Drop()
+			p.accept(ctx)
+			p.admit(slices.DeleteFunc(slices.Clone(p.greet(ctx).ActiveJobs), func(id string) bool { return !slices.Contains(p.settled, id) })...)
+		})
+	}
+}
+
+func (p *player) allFrames() []wire.Frame {
+	entries := p.saidByAgent()
+	frames := make([]wire.Frame, len(entries))
+	for i, e := range entries {
+		_ = json.Unmarshal(e.Data, &frames[i]) // The trace judge has dealt with what is no frame.
+	}
+	return frames
+}
+
+func (p *player) sendStep(step scenario.LinkStep) {
+	frame := wire.Frame{Type: step.Send, TenantID: cmp.Or(step.Tenant, p.env["LOCAL_AGENT_TENANT_ID"]), WorkspaceID: step.Workspace, Payload: p.story.FillJSON(step.Payload)}
+	if info, _ := p.Contract.Frame(step.Send); info.Workspace {
+		frame.WorkspaceID = cmp.Or(step.Workspace, p.workspace)
+	}
+	if decision, ok := wire.As[wire.PolicyDecision](frame); ok && decision.Decision == "deny" && step.Tenant == "" && step.Workspace == "" {
+		for _, check := range sent[wire.PolicyCheck](p.rig) {
+			if check.CheckID == decision.CheckID {
+				p.denied = append(p.denied, check.Resource)
+			}
+		}
+	}
+	p.conn.SendRaw(func(seq int64) []byte {
+		frame.Seq = seq
+		return wire.Marshal(frame)
+	})
+}
+
+// fields is a payload whose type the scenario chooses.
+type fields map[string]any
+
+func (p *player) matches(frame wire.Frame, frameType string, payload json.RawMessage) bool {
+	var want, got fields
+	if frame.Type != frameType || json.Unmarshal(p.story.FillJSON(payload), &want) != nil || json.Unmarshal(frame.Payload, &got) != nil {
+		return false
+	}
+	for name, value := range want {
+		if !reflect.DeepEqual(got[name], value) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *player) awaitStep(ctx context.Context, number int, step scenario.LinkStep) {
+	var frame wire.Frame
+	p.patience = p.Scale(refusalDeadline)
+	if missed := InterceptGomegaFailure(func() {
+		frame = p.awaitFrame(ctx, step.Await, func(f wire.Frame) bool { return p.matches(f, step.Await, step.Payload) })
+	}); missed != nil {
+		p.expectNoDeniedEffect()
+		last := p.allFrames()[len(p.allFrames())-1]
+		Inconclusive("step %d was never reached: %v; its last frame was %s %s", number, missed, last.Type, last.Payload)
+	}
+	var got fields
+	_ = json.Unmarshal(frame.Payload, &got) // It has just matched.
+	for name, value := range got {
+		if text, ok := value.(string); ok && name != "secret" {
+			p.story.Learn(name, text)
+		}
+	}
+	if result, ok := wire.As[wire.JobResult](frame); ok {
+		p.settled = append(p.settled, result.JobID)
+		p.conn.Send(frame.WorkspaceID, wire.JobResultAck{JobID: result.JobID})
+	}
+}
+
+func (p *player) expectNoDeniedEffect() {
+	for _, id := range p.denied {
+		Expect(p.handOvers(id) == 0).To(Hold("[denied-effect job] the job %s reached the worker, although policy denied it", id))
+		Expect(p.postsOf(hook{id: id})).To(BeNone("[denied-effect webhook] although policy denied it, the receiver got"))
+	}
+}
+
+func (p *player) expectTheEnd(ctx context.Context) {
+	// The scenario may have ended the session, so the barrier may be refused or cut off.
+	update := wire.ConfigUpdate{ConfigID: p.UUID()}
+	if p.agent.Running() {
+		Given(func() {
+			p.awaitReaction(ctx, "an answer after the last step", p.send(update), func(f wire.Frame) bool {
+				ack, _ := wire.As[wire.ConfigAck](f)
+				return ack.ConfigID == update.ConfigID
+			})
+		})
+	}
+	p.Window(ctx, quietWindow)
+	p.agent.SignalGroup(syscall.SIGTERM)
+	p.Until(ctx, refusalDeadline, func() bool { return len(observe.Processes()) == 0 })
+	survivors := observe.Processes()
+	p.EndProcesses()
+
+	p.requireLawful()
+	p.expectNoDeniedEffect()
+	p.story.ExpectFiles()
+	for _, agent := range p.agents {
+		Expect(agent.Leaks()).To(BeNone("[secret-leak output]"))
+	}
+	Expect(slices.Concat(p.onLink(p.story.Secret), p.onLink(p.token))).To(BeNone("[secret-leak link]"))
+	Expect(slices.Concat(p.story.Secret.InFiles(p.Home), p.story.Secret.InFiles(p.Tmp), p.OnDisk(p.token))).To(BeNone("[secret-leak disk]"))
+	Expect(survivors).To(BeNone("[survivor] after SIGTERM, still running:"))
+}
