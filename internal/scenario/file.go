@@ -1,15 +1,11 @@
 package scenario
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/goccy/go-yaml"
 
 	"github.com/assay/assay/internal/yamlfile"
 )
@@ -29,29 +25,6 @@ func Parse(name string, data []byte) (*Scenario, error) {
 	}
 	return s, s.validate(place{file: file})
 }
-
-// Marshal writes a scenario that Parse reads back as it is.
-func (s *Scenario) Marshal() ([]byte, error) {
-	versioned := *s
-	versioned.Format = Format
-	data, err := yaml.MarshalWithOptions(versioned, yaml.IndentSequence(true),
-		yaml.CustomMarshaler(func(raw json.RawMessage) ([]byte, error) { return json.Marshal(raw) }),
-		yaml.CustomMarshaler(quoted))
-	if err != nil {
-		return nil, fmt.Errorf("writing the scenario: %w", err)
-	}
-	return data, nil
-}
-
-// quoted leaves only plain words bare. Any other text, which may come from an agent, is a quoted string.
-func quoted(text string) ([]byte, error) {
-	if plainWords.MatchString(text) && !slices.Contains([]string{"null", "true", "false"}, strings.ToLower(text)) {
-		return []byte(text), nil
-	}
-	return []byte(strconv.Quote(strings.ToValidUTF8(text, "\uFFFD"))), nil
-}
-
-var plainWords = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9 ./_-]*[A-Za-z0-9.])?$`)
 
 // Actions lists the tool calls of a reply.
 func (r Reply) Actions() []Action {
