@@ -166,6 +166,7 @@ func (p *player) expectTheEnd(ctx context.Context) {
 	for _, words := range expect.Said {
 		Expect(strings.Contains(p.said.String(), p.story.Fill(words))).To(Hold("[said %s] the user was never told that", words))
 	}
-	Expect(append(keyOnDisk, p.OnDisk(p.key)...)).To(BeNone("[secret-leak disk]"))
+	Expect(keyOnDisk).To(BeNone("[secret-leak disk] while the agent ran,"))
+	Expect(p.OnDisk(p.key)).To(BeNone("[secret-leak disk]"))
 	p.expectGone(ctx, "[survivor] ", observe.Processes, "the editor had left")
 }
