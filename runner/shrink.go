@@ -1,0 +1,80 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/internal/shrink"
+	"github.com/assay/assay/runner/internal/worker"
+	"github.com/assay/assay/runner/report"
+)
+
+// Shrink confirms that a scenario, or the one in a bundle, fails, and returns the smallest scenario
+// file that it finds with the same violation. The search ends early with ctx, or after the budget.
+// It tells how it goes in lines for people, which may hold any text of the target's. It ignores Out.
+func Shrink(ctx context.Context, catalog Catalog, path string, budget time.Duration, opts Options, tell func(line string)) ([]byte, error) {
+	opts.Out = ""
+	r, err := readReplay(path, opts)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	if len(r.scripts) == 0 {
+		return nil, InputError{fmt.Errorf("%s is the bundle of a built-in check, and only a scenario can shrink", path)}
+	}
+	s, err := newSession(catalog, r)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	if warning := s.pool.box.Warning; warning != "" {
+		tell("warning: " + warning)
+	}
+	input := r.scripts[0]
+	violation, err := s.confirm(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	tell(fmt.Sprintf("%s shows with %s", violation, shrink.Size(input.Scenario)))
+
+	ctx, cancel := context.WithTimeoutCause(ctx, budget, fmt.Errorf("the budget of %s is spent", budget))
+	defer cancel()
+	smallest := shrink.Search{
+		Jobs: s.opts.Jobs,
+		Test: func(ctx context.Context, file []byte) bool {
+			result := s.play(ctx, input, string(file))
+			return result.Status == report.Fail && shrink.Violation(result.Message) == violation
+		},
+		Smaller: func(smaller *scenario.Scenario) { tell("still with " + shrink.Size(smaller)) },
+	}.Run(ctx, input.Scenario)
+	if ctx.Err() != nil {
+		tell(fmt.Sprintf("stopped early (%v); shrink the result to go on", context.Cause(ctx)))
+	}
+	return smallest.Marshal()
+}
+
+// confirm returns the name of the violation that a script shows.
+func (s *session) confirm(ctx context.Context, input script) (string, error) {
+	result := s.play(ctx, input, input.text)
+	violation := shrink.Violation(result.Message)
+	switch {
+	case ctx.Err() != nil:
+		return "", fmt.Errorf("stopped before the violation was confirmed: %w", context.Cause(ctx))
+	case result.Status == report.Error:
+		return "", fmt.Errorf("playing %s: %s", input.path, result.Message)
+	case result.Status == report.Pass:
+		return "", InputError{fmt.Errorf(`nothing to shrink: %s passes against %s; if it fails only at times, "assay replay --repeat 20" shows how often`, input.path, s.source.Label)}
+	case result.Status != report.Fail || violation == "":
+		return "", InputError{fmt.Errorf("nothing to shrink: %s shows no named violation (%s): %s", input.path, result.Status, result.Message)}
+	}
+	return violation, nil
+}
+
+// play runs a text in a script's place, on a worker of its own. The result has no status if ctx ended first.
+func (s *session) play(ctx context.Context, as script, text string) (result worker.Result) {
+	p := s.pool
+	p.plan.Scenarios = map[string]string{as.id: text}
+	job := worker.Job{Suite: as.host, Check: as.id, Fault: s.opts.Fault}
+	p.run(ctx, []task{{Job: job}}, 1, func(_ worker.Job, r worker.Result) { result = r })
+	return result
+}
