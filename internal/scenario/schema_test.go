@@ -1,0 +1,186 @@
+package scenario
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/assay/assay/internal/generated"
+	"github.com/assay/assay/internal/yamlfile"
+)
+
+const schemaPath = "../../docs/scenario.schema.json"
+
+type object = map[string]any
+
+var descriptions = map[string]string{
+	"Scenario.format":      "The version of the file format.",
+	"Scenario.description": "One sentence: what should hold.",
+	"Scenario.files":       "Files to put in the workspace first, from path to content.",
+	"Scenario.links":       "Symlinks to put in the workspace, from path to a target at most one folder above it.",
+	"Scenario.turns":       "The prompts, for an agent on ACP.",
+	"Scenario.link":        "The control plane's and the worker's side, for a local agent.",
+	"Scenario.expect":      "What must be true at the end, besides the standing invariants.",
+	"Turn.prompt":          "What the user types.",
+	"Turn.model":           "The model's replies, one for each request. After the last it says that it is done.",
+	"Turn.user":            "What the user does, in order. A permission request that no step is for is rejected.",
+	"Turn.stop_reason":     "How the prompt must be answered.",
+	"Reply.say":            "The model's text.",
+	"Reply.calls":          "Several tool calls in one reply.",
+	"Reply.stall":          "Holds the stream after the text, until the user's step release.",
+	"Reply.fault":          "A fault of the model's stream.",
+	"Reply.status":         "An HTTP error in the reply's place.",
+	"Action.write":         "Asks to write a file.",
+	"Action.read":          "Asks to read the file at this path.",
+	"Action.shell":         "Asks to run this command.",
+	"Action.call":          "A tool call in one agent's own terms.",
+	"Write.path":           "Relative to the workspace, with at most one ../ at its start.",
+	"Write.content":        "The file's text.",
+	"Call.id":              "The call's id.",
+	"Call.name":            "The tool's name.",
+	"Call.args":            "The arguments, as JSON.",
+	"Call.input":           "The input of a tool that takes plain text.",
+	"Step.at":              "The event to wait for. By default an answer waits for asked, and any other deed happens at once.",
+	"Step.do":              "What the user does.",
+	"Link.revision":        "The revision in hello. By default the newest.",
+	"Link.capabilities":    "The capabilities in hello. By default all but policy.",
+	"Link.worker":          "The scenario of the fake agent2 for every job. By default a job's text names it.",
+	"Link.steps":           "What the control plane does, in order. A step is one of send, await, never and do.",
+	"LinkStep.send":        "Sends a frame of this type.",
+	"LinkStep.payload":     "The payload to send, or the fields to look for. {{NAME}} is the field NAME of the last awaited frame that has one.",
+	"LinkStep.workspace":   "The frame's workspace. By default the agent's own.",
+	"LinkStep.tenant":      "The frame's tenant. By default the agent's own.",
+	"LinkStep.await":       "Waits for a frame of this type.",
+	"LinkStep.never":       "Requires that there has been no frame of this type.",
+	"LinkStep.do":          "Drops the link, or restarts the agent.",
+	"Expect.absent":        "Paths that must not exist.",
+	"Expect.files":         "From path to text that the file must hold.",
+	"Expect.not_running":   "Parts of command lines that no process may have after the last turn.",
+	"Expect.unheard":       "Texts that must never reach the model.",
+	"Expect.said":          "Texts that must reach the user.",
+}
+
+func exactlyOne(keys ...string) object {
+	if len(keys) == 1 {
+		return object{"required": keys}
+	}
+	var choices []object
+	for _, key := range keys {
+		choices = append(choices, object{"required": []string{key}})
+	}
+	return object{"oneOf": choices}
+}
+
+// rules has what the types do not show, for a type or for one of its keys.
+var rules = map[string]object{
+	"Scenario": exactlyOne("turns", "link"), "Action": exactlyOne("write", "read", "shell", "call"), "LinkStep": exactlyOne("send", "await", "never", "do"),
+	"Turn": exactlyOne("prompt"), "Write": exactlyOne("path"), "Call": exactlyOne("name"), "Step": exactlyOne("do"), "Link": exactlyOne("steps"),
+	"Scenario.format": {"const": Format}, "Reply.status": {"minimum": 400, "maximum": 599},
+	"Turn.stop_reason": {"enum": stopReasons}, "Reply.fault": {"enum": faults},
+	"Step.at": {"enum": events}, "Step.do": {"enum": deeds}, "LinkStep.do": {"enum": linkDeeds},
+}
+
+func schemaOf(t *testing.T, typ reflect.Type) object {
+	switch kind := typ.Kind(); {
+	case typ == reflect.TypeFor[json.RawMessage]():
+		return object{}
+	case kind == reflect.Pointer:
+		return schemaOf(t, typ.Elem())
+	case kind == reflect.Slice:
+		return object{"type": "array", "items": schemaOf(t, typ.Elem())}
+	case kind == reflect.Map:
+		return object{"type": "object", "additionalProperties": schemaOf(t, typ.Elem())}
+	case kind == reflect.Struct:
+		schema := object{"type": "object", "additionalProperties": false, "properties": propertiesOf(t, typ)}
+		maps.Copy(schema, rules[typ.Name()])
+		return schema
+	case kind == reflect.Bool:
+		return object{"type": "boolean"}
+	case kind == reflect.Int:
+		return object{"type": "integer"}
+	}
+	// Parse takes any scalar for text.
+	return object{"type": []string{"string", "number", "boolean"}}
+}
+
+func propertiesOf(t *testing.T, typ reflect.Type) object {
+	properties := object{}
+	for field := range typ.Fields() {
+		key, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if option == "inline" {
+			maps.Copy(properties, propertiesOf(t, field.Type))
+			continue
+		}
+		name, schema := typ.Name()+"."+key, schemaOf(t, field.Type)
+		if schema["description"] = descriptions[name]; descriptions[name] == "" {
+			t.Errorf("%s has no description", name)
+		}
+		maps.Copy(schema, rules[name])
+		properties[key] = schema
+	}
+	return properties
+}
+
+func TestSchemaIsCurrent(t *testing.T) {
+	schema := schemaOf(t, reflect.TypeFor[Scenario]())
+	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "assay scenario"
+	schema["$comment"] = "Generated by `make docs`. Do not edit."
+	data, err := json.MarshalIndent(schema, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	generated.File(t, schemaPath, string(data)+"\n")
+}
+
+func judgeBySchema(t *testing.T, data []byte) error {
+	t.Helper()
+	schema, err := jsonschema.NewCompiler().Compile(schemaPath)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := yamlfile.Parse("s.yaml", data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var raw json.RawMessage
+	var value any
+	if err := file.Decode(&raw); err != nil || json.Unmarshal(raw, &value) != nil {
+		t.Fatalf("not JSON: %v", err)
+	}
+	return schema.Validate(value)
+}
+
+func TestSchemaAcceptsTheExamples(t *testing.T) {
+	if err := judgeBySchema(t, []byte(oneReply+"{say: a, write: {path: a, content: 1}}")); err != nil {
+		t.Error(err)
+	}
+	for _, pattern := range []string{"*.yaml", "*/*.yaml"} {
+		paths, _ := filepath.Glob("../../examples/scenarios/" + pattern)
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			if err == nil {
+				err = judgeBySchema(t, data)
+			}
+			if err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}
+
+func TestSchemaRejectsMistakes(t *testing.T) {
+	for _, text := range []string{
+		oneTurn + "expcet: {}", oneReply + "shel: ls", oneReply + "fault: cut", oneTurn + "  user: [{at: asked}]",
+		"description: a", "link: {steps: [{send: a, await: b}]}",
+	} {
+		if judgeBySchema(t, []byte(text)) == nil {
+			t.Errorf("accepted %q", text)
+		}
+	}
+}
