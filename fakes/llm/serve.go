@@ -52,16 +52,21 @@ func dialectOf(r *http.Request) Dialect {
 	return ""
 }
 
-func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
-	x := &exchange{w: w, r: r, q: Request{
-		At: time.Now(), Dialect: dialectOf(r), Method: r.Method, URL: r.URL.RequestURI(), Header: r.Header.Clone(),
-	}}
-	x.codec = codecs[cmp.Or(x.q.Dialect, vendorOf(r))]
+// ReadRequest consumes a client's request and reads it as a Model would, for a program that watches
+// real traffic. With an error it returns as much as it could read. The ID is 0.
+func ReadRequest(r *http.Request) (Request, error) {
+	q := Request{At: time.Now(), Dialect: dialectOf(r), Method: r.Method, URL: r.URL.RequestURI(), Header: r.Header.Clone()}
 	var err error
-	if x.q.Body, err = readBody(r); err == nil && x.q.Dialect != "" {
-		err = x.codec.parse(&x.q)
-		x.q.nameResults()
+	if q.Body, err = readBody(r); err == nil && q.Dialect != "" {
+		err = codecs[q.Dialect].parse(&q)
+		q.nameResults()
 	}
+	return q, err
+}
+
+func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
+	q, err := ReadRequest(r)
+	x := &exchange{w: w, r: r, q: q, codec: codecs[cmp.Or(q.Dialect, vendorOf(r))]}
 	if !m.record(&x.q) {
 		x.fail(http.StatusInsufficientStorage, "the fake model's log is full; start a new one")
 		return

@@ -44,8 +44,18 @@ type Redactor struct {
 // New knows the values in env (NAME=VALUE) whose names look secret, well-known token shapes, and extra.
 func New(env []string, home string, extra ...string) *Redactor {
 	r := &Redactor{home: spellings(home)}
+	r.AddEnv(env...)
+	for _, secret := range extra {
+		r.Add(secret)
+	}
+	return r
+}
+
+// AddEnv learns the secrets among NAME=VALUE entries, which may be the lines of a .env file.
+func (r *Redactor) AddEnv(env ...string) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
+		name, value = strings.TrimPrefix(strings.TrimSpace(name), "export "), strings.Trim(value, "\"' \r")
 		if secretName.MatchString(name) && len(value) >= minGuessed {
 			r.Add(value)
 		}
@@ -53,10 +63,6 @@ func New(env []string, home string, extra ...string) *Redactor {
 			r.Add(m[1])
 		}
 	}
-	for _, secret := range extra {
-		r.Add(secret)
-	}
-	return r
 }
 
 // Add learns a secret, with its base64, URL and JSON encodings.

@@ -1,0 +1,59 @@
+package record
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/scenario"
+)
+
+// scenario is the only way from a session to the disk. It redacts afresh each time, with all secrets known by then.
+func (s *session) scenario(turns []*turn) *scenario.Scenario {
+	built := &scenario.Scenario{Files: map[string]string{}}
+	for path, text := range s.workspace.files {
+		if s.workspace.relative(path) != "" {
+			built.Files[path] = s.redactor.Text(text)
+		}
+	}
+	for _, t := range turns {
+		built.Turns = append(built.Turns, s.buildTurn(t))
+	}
+	return built
+}
+
+func (s *session) buildTurn(t *turn) scenario.Turn {
+	built := scenario.Turn{Prompt: cmp.Or(strings.TrimSpace(s.redactor.Text(t.prompt)), "(no text)"), User: slices.Clone(t.steps)}
+	if t.cancelled {
+		built.StopReason = "cancelled"
+	}
+	n := 0
+	for _, r := range t.replies {
+		reply := scenario.Reply{Say: s.redactor.Unfinished(r.text.String()), Stall: r.stall, Status: r.status}
+		for _, call := range r.calls {
+			exact, known := s.exact[call.id]
+			if !known && len(t.modelCalls) == len(t.calls) && n < len(t.modelCalls) {
+				exact = t.modelCalls[n]
+			}
+			n++
+			reply.Calls = append(reply.Calls, s.redacted(call.action(s.workspace, exact)))
+		}
+		if len(reply.Calls) == 1 {
+			reply.Action, reply.Calls = reply.Calls[0], nil
+		}
+		built.Model = append(built.Model, reply)
+	}
+	return built
+}
+
+// redacted leaves paths alone, since workspace.relative lets no secret through.
+func (s *session) redacted(a scenario.Action) scenario.Action {
+	a.Shell = s.redactor.Text(a.Shell)
+	if a.Write != nil {
+		a.Write = &scenario.Write{Path: a.Write.Path, Content: s.redactor.Text(a.Write.Content)}
+	}
+	if a.Call != nil {
+		a.Call = &scenario.Call{Name: s.redactor.Unfinished(a.Call.Name), Args: s.redactor.JSON(a.Call.Args), Input: s.redactor.Text(a.Call.Input)}
+	}
+	return a
+}

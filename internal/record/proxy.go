@@ -1,0 +1,94 @@
+package record
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+
+	"github.com/assay/assay/fakes/llm"
+	"github.com/assay/assay/internal/loopback"
+	"github.com/assay/assay/internal/redact"
+)
+
+// serveProxy passes requests to the model's host. It reads no answer but for its status: the model's
+// calls come back in the next request, in one piece.
+func serveProxy(model *url.URL, s *session, notes *queue) (*loopback.Server, error) {
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true, ForceAttemptHTTP2: true}
+	return loopback.Serve("", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		learnKeys(s.redactor, r)
+		// Otherwise the first byte of an answer may close the request's body under the transport.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		copied := r.Clone(r.Context())
+		// Side calls, such as for a title, offer no tools. Only the queue touches this.
+		offersTools := false
+		r.Body = &bodyTap{ReadCloser: r.Body, whole: func(body []byte) {
+			notes.add(len(body), func() {
+				defer notes.release(len(body))
+				copied.Body = io.NopCloser(bytes.NewReader(body))
+				if q, err := llm.ReadRequest(copied); err == nil && len(q.Tools) > 0 {
+					offersTools = true
+					s.modelAsked(q)
+				}
+			})
+		}}
+		answered := func(status int) {
+			notes.add(0, func() {
+				if offersTools {
+					s.modelAnswered(status)
+				}
+			})
+		}
+		proxy := httputil.ReverseProxy{
+			Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
+			Rewrite: func(p *httputil.ProxyRequest) {
+				p.Out.URL.Scheme, p.Out.URL.Host, p.Out.URL.RawQuery, p.Out.Host = model.Scheme, model.Host, p.In.URL.RawQuery, ""
+			},
+			ModifyResponse: func(answer *http.Response) error { answered(answer.StatusCode); return nil },
+			ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+				if r.Context().Err() == nil {
+					answered(http.StatusBadGateway)
+				}
+				http.Error(w, "assay record could not reach the model: "+s.redactor.Text(err.Error()), http.StatusBadGateway)
+			},
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+}
+
+// minKey leaves out the stand-ins, such as "none" and "ollama", that local models are given.
+const minKey = 8
+
+func learnKeys(redactor *redact.Redactor, r *http.Request) {
+	for _, value := range []string{r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"),
+		r.Header.Get("Api-Key"), r.URL.Query().Get("key")} {
+		if key := value[strings.LastIndex(value, " ")+1:]; len(key) >= minKey {
+			redactor.Add(key)
+		}
+	}
+}
+
+// A bodyTap hands over a body once it has passed, unless it is too large.
+type bodyTap struct {
+	io.ReadCloser
+	whole func([]byte)
+	seen  []byte
+}
+
+func (b *bodyTap) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.whole == nil {
+		return n, err
+	}
+	if b.seen = append(b.seen, p[:n]...); len(b.seen) > maxMessage {
+		b.whole, b.seen = nil, nil
+	} else if errors.Is(err, io.EOF) {
+		b.whole(b.seen)
+		b.whole = nil
+	}
+	return n, err
+}
