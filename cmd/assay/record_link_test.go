@@ -105,4 +105,6 @@ func TestRecordLinkOfTheReference(t *testing.T) {
 	g.Expect(os.ReadFile(converted)).To(Equal(before))
 	g.Expect(os.ReadFile(live)).To(And(ContainSubstring("do: reconnect"), ContainSubstring("{{secret}}"), ContainSubstring("{{redacted}}"), Not(ContainSubstring("canary"))))
 	g.Expect(os.Stat(live)).To(HaveField("Mode()", os.FileMode(0o600)))
+	replayed, err := exec.CommandContext(ctx, "assay", "replay", live, "--target", "reference").CombinedOutput()
+	g.Expect(err).NotTo(HaveOccurred(), "%s", replayed)
 }

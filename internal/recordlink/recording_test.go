@@ -10,7 +10,6 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/fakes/control"
 	"github.com/assay/assay/internal/redact"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/traces"
@@ -70,7 +69,7 @@ func TestSteps(t *testing.T) {
 	link.control(wire.ApprovalDecision{ApprovalID: "a", JobID: "j", Decision: "approve", Token: "signed.token"})
 	link.agent(wire.JobResult{JobID: "j", Outcome: "pr_opened"})
 	link.connect()
-	link.agent(wire.JobResult{JobID: "j", Outcome: "pr_opened"})
+	link.agent(wire.JobResult{JobID: "older", Outcome: "failed", ErrorCode: "policy_denied"}, wire.ApprovalRequest{ApprovalID: "a", JobID: "j"}, wire.JobResult{JobID: "j", Outcome: "pr_opened"})
 	link.control(wire.JobResultAck{JobID: "j"}, wire.ConfigUpdate{ConfigID: "u", LLMKey: &wire.LLMKey{KeyID: "k", Secret: canary}})
 	link.put(wire.Control, "foreign", "other", wire.JobCancel{JobID: "j"})
 	link.Add(traces.Entry{From: wire.Control, Data: []byte("no frame")})
@@ -90,7 +89,7 @@ func TestSteps(t *testing.T) {
 	}))
 	s, notes := link.Scenario()
 	g.Expect([]any{s.Link.Revision, s.Link.Capabilities, s.Link.Worker}).To(Equal([]any{"2.3", []string{"policy"}, "approval"}))
-	g.Expect(notes).To(ConsistOf(ContainSubstring("no frame"), ContainSubstring("unsigned")))
+	g.Expect(notes).To(ConsistOf(ContainSubstring("no frame"), ContainSubstring("unsigned"), ContainSubstring("before the recording")))
 }
 
 func TestJobsThatEndDifferentlyNameTheirWorkers(t *testing.T) {
@@ -102,19 +101,30 @@ func TestJobsThatEndDifferentlyNameTheirWorkers(t *testing.T) {
 	NewWithT(t).Expect(link.steps()).To(ContainElements(ContainSubstring(`"text":"no-change"`), ContainSubstring(`"text":"until-cancelled"`)))
 }
 
+func forwards(body []byte, size int) (frames []wire.WebhookForward) {
+	for piece := range slices.Chunk(body, size) {
+		f := wire.WebhookForward{DeliveryID: "d", SHA256: digest(body), Body: piece}
+		if size < len(body) {
+			f.Chunk = &wire.Chunk{Index: len(frames), Count: (len(body) + size - 1) / size, TotalBytes: len(body)}
+		}
+		frames = append(frames, f)
+	}
+	return frames
+}
+
 func TestWebhookBodies(t *testing.T) {
 	body := []byte("before " + canary + " after")
-	chunks := control.Webhook("d", "push", body, 12)
-	forged := control.Webhook("d", "push", body, 0)
+	chunks := forwards(body, 12)
+	forged := forwards(body, len(body))
 	forged[0].SHA256 = digest(nil)
 	for name, c := range map[string]struct {
 		frames []wire.WebhookForward
 		want   string
 		valid  bool
 	}{
-		"one frame":    {control.Webhook("d", "push", body, 0), "before {{redacted}} after", true},
+		"one frame":    {forwards(body, len(body)), "before {{redacted}} after", true},
 		"split secret": {chunks, "before {{redacted}} after", true},
-		"no secret":    {control.Webhook("d", "push", []byte("a\xffb"), 2), "a\xffb", true},
+		"no secret":    {forwards([]byte("a\xffb"), 2), "a\xffb", true},
 		"bad digest":   {forged, "before {{redacted}} after", false},
 		"unfinished":   {chunks[:2], strings.Repeat("x", 24), false},
 		"out of order": {[]wire.WebhookForward{chunks[1], chunks[0], chunks[2]}, strings.Repeat("x", len(body)), false},

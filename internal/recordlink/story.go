@@ -29,8 +29,8 @@ type story struct {
 	tenant, workspace string
 	greeting          bool
 	// sent has the positions of the frames that a replay sends too.
-	sent  map[position]bool
-	ended map[string]bool
+	sent            map[position]bool
+	assigned, ended map[string]bool
 	// asked runs beside link.Steps, with the id that the agent chose in each awaited question.
 	asked []question
 }
@@ -43,7 +43,7 @@ type position struct {
 type question struct{ field, id string }
 
 func newStory(redactor *redact.Redactor, frames []frame) *story {
-	s := &story{redactor: redactor, webhooks: editWebhooks(redactor, frames), workers: guessWorkers(frames), sent: map[position]bool{}, ended: map[string]bool{}}
+	s := &story{redactor: redactor, webhooks: editWebhooks(redactor, frames), workers: guessWorkers(frames), sent: map[position]bool{}, assigned: map[string]bool{}, ended: map[string]bool{}}
 	if i := slices.IndexFunc(frames, func(f frame) bool { return f.from == wire.Agent }); i >= 0 {
 		s.tenant = frames[i].TenantID
 	}
@@ -97,13 +97,18 @@ func (s *story) hello(f frame) {
 }
 
 func (s *story) await(f frame) {
-	if identifiers[f.Type] == "" {
+	job := field(f.Payload, "jobId")
+	if identifiers[f.Type] == "" || s.greeting {
+		return
+	}
+	if job != "" && !s.assigned[job] {
+		s.note(true, "what the agent said of jobs from before the recording is left out")
 		return
 	}
 	if refusal, ok := wire.As[wire.Error](f.Frame); ok && refusal.RefSeq != 0 && !s.sent[position{f.connection, refusal.RefSeq}] {
 		return
 	}
-	if job := field(f.Payload, "jobId"); f.Type == "job.result" {
+	if f.Type == "job.result" {
 		// A replay acknowledges the first, so it gets no second.
 		if s.ended[job] {
 			return
@@ -116,11 +121,18 @@ func (s *story) await(f frame) {
 			asked = question{name, id}
 		}
 	}
+	// An agent may repeat an open request for approval on a new connection, but need not.
+	if asked.field == "approvalId" && slices.Contains(s.asked, asked) {
+		return
+	}
 	s.step(scenario.LinkStep{Await: f.Type, Payload: s.redactor.JSON(identity(f))}, asked)
 }
 
 func (s *story) send(index int, f frame) {
 	s.sent[position{f.connection, f.Seq}] = true
+	if f.Type == "job.assign" {
+		s.assigned[field(f.Payload, "jobId")] = true
+	}
 	step := scenario.LinkStep{Send: s.redactor.Text(f.Type), Payload: s.payload(f)}
 	if edit, ok := s.webhooks[index]; ok {
 		step.Payload = edit.apply(step.Payload)

@@ -27,7 +27,7 @@ var mistakes = []struct{ text, want string }{
 	{oneTurn + "format: 0", "3: there is no format 0"},
 	{"description: a", "1: a scenario needs turns"},
 	{oneTurn + "link: {steps: [{do: restart}]}", "1: a scenario needs turns"},
-	{oneTurn + "  modle: []", `3: unknown key "modle"`},
+	{oneTurn + "  models: []", `3: unknown key "models"`},
 	{oneTurn + "- stop_reason: end_turn", "3: a turn needs a prompt"},
 	{oneTurn + "  stop_reason: canceled", "3: stop_reason cannot be"},
 	{oneReply + "fault: cut", "4: fault cannot be"},
