@@ -3,12 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/fakes/llm"
 	"github.com/assay/assay/internal/record"
 	"github.com/assay/assay/internal/redact"
 	"github.com/assay/assay/internal/text"
@@ -50,7 +52,7 @@ Known secrets and home paths become placeholders. Read the file before you share
 		if len(args) == 0 {
 			return errors.New("the agent's command is missing; put it after --")
 		}
-		agent.Command, agent.Env = args, os.Environ()
+		agent.Command, agent.Env, agent.ReadRequest = args, os.Environ(), readModelRequest
 		if agent.Model, err = proxiedModel(modelURL, agent); err != nil {
 			return err
 		}
@@ -85,4 +87,18 @@ func proxiedModel(address string, agent record.Agent) (model *url.URL, err error
 		}
 	}
 	return model, nil
+}
+
+func readModelRequest(r *http.Request) (read record.ModelRequest) {
+	q, err := llm.ReadRequest(r)
+	read.OffersTools = err == nil && len(q.Tools) > 0
+	for _, m := range q.Messages {
+		if m.Role == "user" && len(m.Results) == 0 {
+			read.Earlier, read.SincePrompt = append(read.Earlier, read.SincePrompt...), nil
+		}
+		for _, call := range m.Calls {
+			read.SincePrompt = append(read.SincePrompt, record.ModelCall(call))
+		}
+	}
+	return read
 }

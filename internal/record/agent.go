@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
@@ -28,7 +29,9 @@ type Agent struct {
 	// Model, if set, is proxied. The proxy's URL replaces {{llm_url}} in Command, and goes into the variable ModelEnv.
 	Model    *url.URL
 	ModelEnv string
-	Redactor *redact.Redactor
+	// ReadRequest reads a copy of each request to Model.
+	ReadRequest func(*http.Request) ModelRequest
+	Redactor    *redact.Redactor
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -55,7 +58,7 @@ func (a Agent) Run() (int, error) {
 func (a Agent) relay(s *session, notes *queue) (int, error) {
 	command, env := slices.Clone(a.Command), slices.Clone(a.Env)
 	if a.Model != nil {
-		proxy, err := serveProxy(a.Model, s, notes)
+		proxy, err := serveProxy(a.Model, a.ReadRequest, s, notes)
 		if err != nil {
 			return 0, fmt.Errorf("starting the model proxy: %w", err)
 		}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"log"
@@ -10,14 +11,27 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/assay/assay/fakes/llm"
 	"github.com/assay/assay/internal/loopback"
 	"github.com/assay/assay/internal/redact"
 )
 
+// A ModelRequest is what a recording needs of a request to the model, in any dialect.
+type ModelRequest struct {
+	OffersTools bool
+	// The calls in the conversation, before and after the user last spoke.
+	Earlier, SincePrompt []ModelCall
+}
+
+// A ModelCall is a tool call as the model made it.
+type ModelCall struct {
+	ID, Name string
+	Args     json.RawMessage
+	Input    string
+}
+
 // serveProxy passes requests to the model's host. It reads no answer but for its status: the model's
 // calls come back in the next request, in one piece.
-func serveProxy(model *url.URL, s *session, notes *queue) (*loopback.Server, error) {
+func serveProxy(model *url.URL, read func(*http.Request) ModelRequest, s *session, notes *queue) (*loopback.Server, error) {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true, ForceAttemptHTTP2: true}
 	return loopback.Serve("", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		learnKeys(s.redactor, r)
@@ -30,7 +44,7 @@ func serveProxy(model *url.URL, s *session, notes *queue) (*loopback.Server, err
 			notes.add(len(body), func() {
 				defer notes.release(len(body))
 				copied.Body = io.NopCloser(bytes.NewReader(body))
-				if q, err := llm.ReadRequest(copied); err == nil && len(q.Tools) > 0 {
+				if q := read(copied); q.OffersTools {
 					offersTools = true
 					s.modelAsked(q)
 				}

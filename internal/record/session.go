@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay/assay/fakes/llm"
 	"github.com/assay/assay/internal/redact"
 	"github.com/assay/assay/internal/scenario"
 )
@@ -56,7 +55,7 @@ type session struct {
 	turns            []*turn
 	questions        map[string]question
 	// exact has the calls in the model's traffic, by id.
-	exact map[string]llm.Call
+	exact map[string]ModelCall
 }
 
 // A question is a permission request that is open.
@@ -72,7 +71,7 @@ type turn struct {
 	steps               []scenario.Step
 	cancelled, answered bool
 	// modelCalls are the turn's calls in the model's traffic, for an agent that gives the editor other ids.
-	modelCalls []llm.Call
+	modelCalls []ModelCall
 }
 
 type reply struct {
@@ -84,7 +83,7 @@ type reply struct {
 
 func newSession(redactor *redact.Redactor, save func(*scenario.Scenario)) *session {
 	return &session{redactor: redactor, save: save, opening: map[string]string{}, folders: map[string]string{},
-		questions: map[string]question{}, exact: map[string]llm.Call{}}
+		questions: map[string]question{}, exact: map[string]ModelCall{}}
 }
 
 // decode keeps the members that have the expected shape, whatever the others have.
@@ -247,21 +246,14 @@ func (t *turn) add(call *toolCall) {
 	last.calls = append(last.calls, call)
 }
 
-func (s *session) modelAsked(q llm.Request) {
-	var sincePrompt []llm.Call
-	for _, m := range q.Messages {
-		if m.Role == "user" && len(m.Results) == 0 {
-			sincePrompt = nil
-		}
-		for _, call := range m.Calls {
-			sincePrompt = append(sincePrompt, call)
-			if call.ID != "" {
-				s.exact[call.ID] = call
-			}
+func (s *session) modelAsked(q ModelRequest) {
+	for _, call := range slices.Concat(q.Earlier, q.SincePrompt) {
+		if call.ID != "" {
+			s.exact[call.ID] = call
 		}
 	}
-	if t := s.current(); t != nil && len(sincePrompt) > 0 {
-		t.modelCalls = sincePrompt
+	if t := s.current(); t != nil && len(q.SincePrompt) > 0 {
+		t.modelCalls = q.SincePrompt
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/assay/assay/fakes/llm"
 	"github.com/assay/assay/internal/scenario"
 )
 
@@ -51,7 +50,7 @@ func (c *toolCall) merge(u update) {
 }
 
 // action says the call in any agent's terms if it can. exact is the model's own call, or zero.
-func (c *toolCall) action(w workspace, exact llm.Call) scenario.Action {
+func (c *toolCall) action(w workspace, exact ModelCall) scenario.Action {
 	for _, input := range []json.RawMessage{exact.Args, c.input} {
 		if action := c.fromArguments(w, decode[arguments](input)); action != (scenario.Action{}) {
 			return action
