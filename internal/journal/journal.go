@@ -77,7 +77,7 @@ func (l *Log[T]) await(ctx context.Context, next int, match func(T) bool, take b
 	for {
 		l.mu.Lock()
 		for ; next < len(l.items); next++ {
-			if item := l.items[next]; !(take && l.taken[next]) && (match == nil || match(item)) {
+			if item := l.items[next]; (!take || !l.taken[next]) && (match == nil || match(item)) {
 				l.taken[next] = l.taken[next] || take
 				l.mu.Unlock()
 				return item, nil

@@ -123,15 +123,15 @@ type Link struct {
 // A LinkStep has one of Send, Await, Never and Do.
 type LinkStep struct {
 	// Send is a frame's type. In its Payload, {{NAME}} is the field NAME of the last awaited frame that has one.
-	Send    string          `yaml:"send,omitempty"`
-	Payload json.RawMessage `yaml:"payload,omitempty"`
+	Send string `yaml:"send,omitempty"`
 	// Workspace and Tenant are the agent's own unless they are given.
 	Workspace string `yaml:"workspace,omitempty"`
 	Tenant    string `yaml:"tenant,omitempty"`
 	// Await waits for a frame of this type whose payload has all that Payload has. Never requires,
 	// after a barrier, that there has been none.
-	Await string `yaml:"await,omitempty"`
-	Never string `yaml:"never,omitempty"`
+	Await   string          `yaml:"await,omitempty"`
+	Never   string          `yaml:"never,omitempty"`
+	Payload json.RawMessage `yaml:"payload,omitempty"`
 	// Do is Reconnect or Restart.
 	Do Deed `yaml:"do,omitempty"`
 }

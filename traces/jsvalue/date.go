@@ -1,6 +1,9 @@
 package jsvalue
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // ParseDate returns the epoch milliseconds that Date.parse gives in V8, for the ECMAScript format and for
 // the legacy forms such as "Nov 12 2026 9:41 PM EST". A time without a zone is taken as UTC.
@@ -174,7 +177,7 @@ func (d *date) legacyOffset(sign int) bool {
 }
 
 func (d *date) calendar() (year, month, day int) {
-	n := append(d.day[:len(d.day):len(d.day)], 1, 1, 1)
+	n := append(slices.Clone(d.day), 1, 1, 1)
 	switch yearFirst := d.iso || n[0] < 1 || n[0] > 31; {
 	case d.namedMonth == 0 && yearFirst:
 		year, month, day = n[0], n[1], n[2]

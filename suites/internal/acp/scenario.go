@@ -106,6 +106,7 @@ func (p *player) writeCall(path, content string) llm.Call {
 // expectNoDeniedEffect blames a denied call for a file that it names and no permitted call does,
 // and for a process that runs its command.
 func (p *player) expectNoDeniedEffect() {
+	p.watcher.lookNow()
 	for i, w := range p.wishes {
 		if w.denied == "" {
 			continue
