@@ -19,10 +19,10 @@ func TestGit(t *testing.T) {
 }
 
 func TestGoGit(t *testing.T) {
-	for _, name := range []string{"go-git-5.17.2", "go-git-5.19.5"} {
+	for name, modfile := range map[string]string{"go-git-5.17.2": "go-git-5.17.2.mod", "go-git-5.19.5": "go.mod"} {
 		t.Run(name, func(t *testing.T) {
 			bin := filepath.Join(cache, name)
-			run(t, "cloners/go-git", "go", "build", "-modfile", name+".mod", "-o", filepath.Join(bin, "go-git-cloner"), ".")
+			run(t, "cloners/go-git", "go", "build", "-modfile", modfile, "-o", filepath.Join(bin, "go-git-cloner"), ".")
 			expect(t, name, judge(t, name, bin, "--suite", "workspace", "--target", "targets/go-git.yaml"))
 		})
 	}

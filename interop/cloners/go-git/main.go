@@ -2,11 +2,9 @@
 //
 //	GIT_USER=user GIT_TOKEN=token cloner URL DIR BRANCH
 //
-// Each go-git release under test has a mod file of its own:
+// go.mod has the newer go-git release under test, and the older has a mod file of its own:
 //
 //	go build -modfile go-git-5.17.2.mod -o cloner .
-//
-// go.mod only keeps this folder, and go-git, out of the main module.
 package main
 
 import (
