@@ -44,6 +44,12 @@ type Options struct {
 	Contract string
 	// Fault switches off one guard of the reference.
 	Fault string
+	// Edition names a frozen list of checks, in place of any that the target file names.
+	Edition string
+	// Shard is "I/N": only every Nth selected check runs. Merge puts the reports together.
+	Shard string
+	// Baseline is a file of accepted failures, and WriteBaseline one to record this run's in.
+	Baseline, WriteBaseline string
 	// Scenarios is a folder of scenario files, which Run adds as the suite "scenario".
 	Scenarios string
 	// AllowCommands lets a scenario that can run commands do so with no sandbox.
@@ -118,7 +124,8 @@ func judge(ctx context.Context, catalog Catalog, r request) (*report.Report, err
 	defer s.out.Close()
 	s.run(ctx)
 	s.report.DurationMS = time.Since(s.report.Started).Milliseconds()
-	return s.report, errors.Join(s.writeErr, s.out.WriteReport(s.report))
+	baselineErr := s.baselines.conclude(s.report, s.opts.WriteBaseline)
+	return s.report, errors.Join(s.writeErr, baselineErr, s.out.WriteReport(s.report))
 }
 
 const (

@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/internal/bundle"
+	"github.com/assay/assay/internal/edition"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/version"
 	"github.com/assay/assay/runner/internal/outdir"
@@ -19,10 +22,12 @@ import (
 // A session is one run, from a valid request to its report.
 type session struct {
 	request
-	target *target.Target
-	suites []Suite
-	pool   pool
-	out    *outdir.Dir
+	target    *target.Target
+	suites    []Suite
+	pool      pool
+	shard     *report.Shard
+	baselines baselines
+	out       *outdir.Dir
 
 	report   *report.Report
 	rows     map[string]*report.Check
@@ -39,10 +44,20 @@ func newSession(catalog Catalog, r request) (s *session, err error) {
 	if s.target, err = loadTarget(source, opts.Fault); err != nil {
 		return nil, err
 	}
+	if s.baselines, err = readBaselines(catalog, r); err != nil {
+		return nil, err
+	}
+	s.opts.Edition = cmp.Or(opts.Edition, s.target.Edition)
+	if catalog, err = edition.Of(s.opts.Edition, catalog); err != nil {
+		return nil, err
+	}
 	if s.suites, err = selectSuites(catalog, r.scripts, opts); err != nil {
 		return nil, err
 	}
 	if err := s.checkOffered(); err != nil {
+		return nil, err
+	}
+	if s.suites, s.shard, err = deal(s.suites, opts.Shard); err != nil {
 		return nil, err
 	}
 	if s.pool, err = newPool(source, s.target, s.opts); err != nil {
@@ -84,8 +99,9 @@ func (s *session) checkOffered() error {
 func (s *session) startReport() {
 	s.report = &report.Report{
 		Format: report.Format, Assay: version.Number,
-		Target: report.Target{Name: s.target.Name, Source: s.source.Label, Fault: s.opts.Fault},
-		Seed:   s.opts.Seed, Sandbox: string(s.pool.box.Mode), TimeScale: s.opts.TimeScale,
+		Target:  report.Target{Name: s.target.Name, Source: s.source.Label, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(s.source.Text))), Fault: s.opts.Fault},
+		Edition: s.opts.Edition, Shard: s.shard, Baseline: s.opts.Baseline,
+		Seed: s.opts.Seed, Sandbox: string(s.pool.box.Mode), TimeScale: s.opts.TimeScale,
 		Contract: s.opts.Contract, Selection: s.opts.Selection, Strict: s.opts.Strict, Started: time.Now(),
 	}
 	s.rows, s.fixes = map[string]*report.Check{}, map[string]string{}
@@ -168,7 +184,7 @@ func (s *session) record(id string, round int, result worker.Result) {
 	row := s.rows[id]
 	row.Status, row.Message, row.DurationMS = result.Status, result.Message, result.DurationMS
 	if row.Status == report.Fail {
-		row.Fix = s.fixes[id]
+		row.Fix, row.Accepted = s.fixes[id], s.baselines.accepts(id, s.report)
 	}
 	if len(result.Timeline) > 0 {
 		var err error

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay/assay/internal/edition"
+	"github.com/assay/assay/internal/selection"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
@@ -82,6 +84,21 @@ func nullSection(name, command string) string {
 		"acp":   `, env: {KEY: "{{llm_key}}"}, tools: {write: {name: w, input: "{{path}} {{content}}"}, shell: {name: s, input: "{{command}}"}}`,
 	}
 	return fmt.Sprintf("%s: {command: %s%s}", name, command, features[name])
+}
+
+func TestEveryCheckOfEveryEditionStillExists(t *testing.T) {
+	ids := selection.IDs(suites.All(vectors.Builtin()))
+	for _, name := range edition.Names() {
+		levels, err := edition.Levels(name)
+		if err != nil || len(levels) == 0 {
+			t.Fatalf("the edition %s is empty: %v", name, err)
+		}
+		for id := range levels {
+			if !slices.Contains(ids, id) {
+				t.Errorf("the edition %s has %s, which is gone", name, id)
+			}
+		}
+	}
 }
 
 func TestEveryCheckIsFullyDescribed(t *testing.T) {

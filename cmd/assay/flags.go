@@ -52,8 +52,11 @@ func schedulingFlags(flags *pflag.FlagSet, opts *runner.Options) {
 func settleFlags(flags *pflag.FlagSet, opts *runner.Options) error {
 	if !flags.Changed("seed") {
 		opts.Seed = rand.Int64N(1_000_000)
+		if opts.Shard != "" {
+			opts.Seed = 1 // Shards that run apart must agree on it.
+		}
 	}
-	for _, name := range []string{"target", "contract", "out", "suite", "check", "jobs", "time-scale", "scenarios", "repeat"} {
+	for _, name := range []string{"target", "edition", "shard", "baseline", "write-baseline", "contract", "out", "suite", "check", "jobs", "time-scale", "scenarios", "repeat"} {
 		if flags.Changed(name) && slices.Contains([]string{"", "0", "[]"}, flags.Lookup(name).Value.String()) {
 			return fmt.Errorf("--%s cannot be empty or 0; leave it out for the default", name)
 		}

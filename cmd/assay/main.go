@@ -83,13 +83,13 @@ It needs no API key and no network.
 
 Exit codes:
   0  every selected must check that applies passed, and at least one check passed
-  1  a must check failed (with --strict, any check), or a file was rejected
+  1  a must check failed (with --strict, any check), the baseline is stale, or a file was rejected
   2  bad flags, a bad or unreadable file, or a selection that matches nothing that applies
   3  no violation, but a must check was inconclusive, the run was interrupted, or assay itself failed`,
 		Version: version.Number, SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(newRun(), newInit(), newDoctor(), newList(), newExplain(), newSelftest(), newRecord(), newReplay(), newShrink(), newShow(), newVerify(), newSettle(), newContract(), newFake(), newReference())
+	root.AddCommand(newRun(), newInit(), newDoctor(), newMerge(), newDiff(), newList(), newExplain(), newSelftest(), newRecord(), newReplay(), newShrink(), newShow(), newVerify(), newSettle(), newContract(), newFake(), newReference())
 	return root
 }

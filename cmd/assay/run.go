@@ -1,10 +1,13 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/assay/assay/internal/console"
+	"github.com/assay/assay/internal/edition"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
@@ -35,6 +38,10 @@ func newRun() *cobra.Command {
 	flags.StringVar(&opts.Out, "out", "assay-out", "write reports and bundles to this `DIR`")
 	flags.StringVar(&opts.Scenarios, "scenarios", "", "also run the scenario files in this `DIR`, as the suite scenario")
 	allowCommandsFlag(flags, &opts)
+	flags.StringVar(&opts.Edition, "edition", "", "run the frozen list of checks with this `NAME`: "+strings.Join(edition.Names(), ", "))
+	flags.StringVar(&opts.Shard, "shard", "", "run only part `I/N` of the checks, for assay merge; the seed is then 1 by default")
+	flags.StringVar(&opts.Baseline, "baseline", "", "accept the failures that this `FILE` lists")
+	flags.StringVar(&opts.WriteBaseline, "write-baseline", "", "record this run's failures in a baseline `FILE`")
 	flags.BoolVar(&opts.Strict, "strict", false, "let should checks decide the run too")
 	return cmd
 }

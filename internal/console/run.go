@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -63,7 +64,11 @@ func (r *Run) show(c report.Check) {
 			r.printf("pass  %s", c.ID)
 		}
 	case report.Fail:
-		r.block(bad, "FAIL", c.ID, c)
+		if c.Accepted {
+			r.printf("%s  %s", r.paint(unsure, "KNOWN"), text.Line(c.ID))
+		} else {
+			r.block(bad, "FAIL", c.ID, c)
+		}
 	default:
 		r.held = append(r.held, c)
 	}
@@ -80,7 +85,7 @@ func (r *Run) flush() {
 	}
 	r.held = nil
 	if first.Status == report.Skip {
-		r.printf("%s", r.paint(passing, fmt.Sprintf("skip  %s: %s", title, text.Line(first.Message))))
+		r.printf("%s", r.paint(passing, fmt.Sprintf("skip  %s: %s", text.Line(title), text.Line(first.Message))))
 		return
 	}
 	r.block(unsure, strings.ToUpper(string(first.Status)), title, first)
@@ -90,7 +95,7 @@ func (r *Run) block(style lipgloss.Style, word, title string, c report.Check) {
 	if c.Level != "" {
 		title += fmt.Sprintf("  (%s)", c.Level)
 	}
-	r.printf("%s  %s", r.paint(style, word), title)
+	r.printf("%s  %s", r.paint(style, word), text.Line(title))
 	r.field("", c.Requirement)
 	r.field("Seen: ", c.Message)
 	r.field("Fix:  ", c.Fix)
@@ -102,6 +107,9 @@ func (r *Run) block(style lipgloss.Style, word, title string, c report.Check) {
 // Summary ends the run's output with the counts and the verdict.
 func (r *Run) Summary(run *report.Report) {
 	r.flush()
+	for _, stale := range run.Stale {
+		r.printf("%s  in the baseline, %s", r.paint(bad, "STALE"), text.Line(stale))
+	}
 	counts := []string{fmt.Sprintf("%d passed", run.Count(report.Pass))}
 	for _, kind := range []struct {
 		status report.Status
@@ -133,10 +141,14 @@ func (r *Run) verdict(run *report.Report) string {
 		which = "check"
 	}
 	switch verdict := run.Verdict(); {
+	case verdict == report.Failed && gating == 0:
+		return r.paint(bad, "FAILED") + ": the baseline is stale; --write-baseline brings it up to date."
 	case verdict == report.Failed && run.Partial:
 		return r.paint(bad, "FAILED") + ": " + text.Count(gating, which) + " failed before the run was interrupted; the report is partial."
 	case verdict == report.Failed:
 		return r.paint(bad, "FAILED") + ": " + text.Count(gating, which) + " failed."
+	case verdict == report.Passed && slices.ContainsFunc(run.Checks, func(c report.Check) bool { return c.Accepted }):
+		return r.paint(good, "PASSED") + ": with failures that the baseline accepts."
 	case verdict == report.Passed && run.Count(report.Fail) > 0:
 		return r.paint(good, "PASSED") + ": only should checks failed; --strict would count them."
 	case verdict == report.Passed:

@@ -21,6 +21,8 @@ const currentFormat = 1
 type Target struct {
 	Format int    `yaml:"format"`
 	Name   string `yaml:"name"`
+	// Edition names a frozen list of checks.
+	Edition string `yaml:"edition"`
 	// Writable lists existing paths, absolute once loaded, that get a throwaway writable layer.
 	Writable []string `yaml:"writable"`
 

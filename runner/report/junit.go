@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 )
 
 type junitCounts struct {
@@ -53,7 +54,11 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		run.Name += " (partial)"
 	}
 	var suite *junitSuite
-	for _, c := range r.Checks {
+	checks := slices.Clip(r.Checks)
+	for _, stale := range r.Stale {
+		checks = append(checks, Check{ID: stale, Suite: "baseline", Level: Must, Status: Fail, Message: "the baseline is stale"})
+	}
+	for _, c := range checks {
 		if suite == nil || suite.Name != c.Suite {
 			suite = &junitSuite{junitCounts: junitCounts{Name: c.Suite}}
 			run.Suites = append(run.Suites, suite)

@@ -44,9 +44,23 @@ type Report struct {
 	Strict     bool      `json:"strict"`
 	Started    time.Time `json:"started"`
 	DurationMS int64     `json:"duration_ms"`
+	// Edition is the frozen list of checks that was run, if one was asked for.
+	Edition string `json:"edition,omitempty"`
+	// Shard is set in the report of a part of a run.
+	Shard *Shard `json:"shard,omitempty"`
+	// Baseline is the file of accepted failures, and Stale says which of its entries are out of date.
+	Baseline string   `json:"baseline,omitempty"`
+	Stale    []string `json:"stale,omitempty"`
 	// Partial is set when the run was interrupted. The checks it did not reach are inconclusive.
 	Partial bool    `json:"partial"`
 	Checks  []Check `json:"checks"`
+}
+
+// A Shard is part Index, from 1, of Count parts of a run that has Total checks.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+	Total int `json:"total"`
 }
 
 // A Target says what was judged.
@@ -54,6 +68,8 @@ type Target struct {
 	Name string `json:"name"`
 	// Source is the target file as it was named, or the preset.
 	Source string `json:"source"`
+	// SHA256 is the digest of that file's text, in hex.
+	SHA256 string `json:"sha256"`
 	// Fault is the guard that was switched off in the reference.
 	Fault string `json:"fault,omitempty"`
 }
@@ -76,6 +92,8 @@ type Check struct {
 	Requirement string `json:"requirement"`
 	// Message says what was seen. It is empty for a pass.
 	Message string `json:"message"`
+	// Accepted marks a failure that the baseline lists.
+	Accepted bool `json:"accepted,omitempty"`
 	// Fix is advice, given with a failure.
 	Fix        string `json:"fix,omitempty"`
 	DurationMS int64  `json:"duration_ms"`
@@ -108,10 +126,13 @@ const (
 )
 
 // Gates reports whether the check's result decides the run.
-func (r *Report) Gates(c Check) bool { return c.Level == Must || r.Strict }
+func (r *Report) Gates(c Check) bool { return (c.Level == Must || r.Strict) && !c.Accepted }
 
 // Verdict judges the run. Passed needs at least one check that passed.
 func (r *Report) Verdict() Verdict {
+	if len(r.Stale) > 0 {
+		return Failed
+	}
 	undecided := r.Partial
 	for _, c := range r.Checks {
 		if c.Status == Fail && r.Gates(c) {

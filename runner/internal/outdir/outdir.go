@@ -9,9 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/assay/assay/internal/bundle"
+	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/runner/report"
 )
 
@@ -121,6 +123,21 @@ func (d *Dir) WriteEvidence(check, content string) (string, error) {
 		return "", fmt.Errorf("writing the evidence of %s: %w", check, err)
 	}
 	return evidencePath(check), nil
+}
+
+// Adopt copies a check's bundle and evidence from another run's folder. What is not there, as when only
+// report.json was handed on, is taken out of the result. The paths are ours, whatever the report says.
+func (d *Dir) Adopt(c *report.Check, from string) {
+	if relative := path.Join(bundlesDir, path.Base(c.ID)); c.Bundle != relative || strings.HasPrefix(path.Base(c.ID), ".") ||
+		os.CopyFS(filepath.Join(d.path, relative), os.DirFS(filepath.Join(from, relative))) != nil {
+		c.Bundle = ""
+	}
+	if c.Evidence != "" {
+		content, err := observe.ReadFile(filepath.Join(from, evidencePath(c.ID)))
+		if c.Evidence = ""; err == nil {
+			c.Evidence, _ = d.WriteEvidence(c.ID, string(content))
+		}
+	}
 }
 
 // WriteReport stores the report in every format.

@@ -1,0 +1,90 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay/assay/internal/baseline"
+	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/selection"
+	"github.com/assay/assay/runner/report"
+)
+
+// baselines are the files of --baseline and --write-baseline. One that was not asked for is nil.
+type baselines struct {
+	given, toWrite *baseline.Baseline
+	// exists says whether an id names a check at all, selected or not.
+	exists func(id string) bool
+}
+
+func readBaselines(catalog Catalog, r request) (b baselines, err error) {
+	if r.opts.Baseline != "" {
+		if b.given, err = baseline.Read(r.opts.Baseline); err != nil {
+			return b, err
+		}
+	}
+	if r.opts.WriteBaseline != "" {
+		if b.toWrite, err = baseline.ReadIfThere(r.opts.WriteBaseline); err != nil {
+			return b, err
+		}
+	}
+	if b.given == nil && b.toWrite == nil {
+		return b, nil
+	}
+	all, err := selectSuites(catalog, r.scripts, Options{Contract: r.opts.Contract})
+	ids := selection.IDs(all)
+	b.exists = func(id string) bool {
+		// Without their folder nothing is known of scenarios.
+		return slices.Contains(ids, id) || len(r.scripts) == 0 && strings.HasPrefix(id, "scenario.")
+	}
+	return b, err
+}
+
+func (b baselines) accepts(id string, r *report.Report) bool {
+	return b.given != nil && b.given.Accepts(id, r.Started)
+}
+
+func (b baselines) conclude(r *report.Report, writeTo string) error {
+	if b.given != nil {
+		r.Stale = b.given.Stale(r, b.exists)
+	}
+	switch {
+	case b.toWrite == nil:
+		return nil
+	case r.Partial:
+		return errors.New("the baseline was not written, because the run was interrupted")
+	}
+	return b.toWrite.Write(writeTo, r, b.exists)
+}
+
+// deal keeps every Nth check, so that each shard has its share of every suite.
+func deal(suites []Suite, which string) ([]Suite, *report.Shard, error) {
+	if which == "" {
+		return suites, nil, nil
+	}
+	before, after, _ := strings.Cut(which, "/")
+	index, indexErr := strconv.Atoi(before)
+	count, countErr := strconv.Atoi(after)
+	shard := &report.Shard{Index: index, Count: count, Total: len(selection.IDs(suites))}
+	if cmp.Or(indexErr, countErr) != nil || index < 1 || index > count {
+		return nil, nil, fmt.Errorf("--shard is I/N with I from 1 to N, such as 2/3, not %q", which)
+	}
+	if count > shard.Total {
+		return nil, nil, fmt.Errorf("--shard %s asks for more shards than the %d selected checks", which, shard.Total)
+	}
+	n := -1
+	for i := range suites {
+		var kept []check.Check
+		for _, c := range suites[i].Checks {
+			if n++; n%count == index-1 {
+				kept = append(kept, c)
+			}
+		}
+		suites[i].Checks = kept
+	}
+	return slices.DeleteFunc(suites, func(s Suite) bool { return len(s.Checks) == 0 }), shard, nil
+}
