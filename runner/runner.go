@@ -50,6 +50,8 @@ type Options struct {
 	Shard string
 	// Baseline is a file of accepted failures, and WriteBaseline one to record this run's in.
 	Baseline, WriteBaseline string
+	// Sign is the file of a private key, with which a certificate is written to Out.
+	Sign string
 	// Scenarios is a folder of scenario files, which Run adds as the suite "scenario".
 	Scenarios string
 	// AllowCommands lets a scenario that can run commands do so with no sandbox.
@@ -125,7 +127,7 @@ func judge(ctx context.Context, catalog Catalog, r request) (*report.Report, err
 	s.run(ctx)
 	s.report.DurationMS = time.Since(s.report.Started).Milliseconds()
 	baselineErr := s.baselines.conclude(s.report, s.opts.WriteBaseline)
-	return s.report, errors.Join(s.writeErr, baselineErr, s.out.WriteReport(s.report))
+	return s.report, errors.Join(s.writeErr, baselineErr, s.out.WriteReport(s.report), s.writeCertificate(ctx))
 }
 
 const (

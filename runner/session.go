@@ -27,6 +27,7 @@ type session struct {
 	pool      pool
 	shard     *report.Shard
 	baselines baselines
+	signing   *signing
 	out       *outdir.Dir
 
 	report   *report.Report
@@ -64,6 +65,9 @@ func newSession(catalog Catalog, r request) (s *session, err error) {
 		return nil, err
 	}
 	if err := s.admit(r.scripts); err != nil {
+		return nil, err
+	}
+	if s.signing, err = s.prepareSigning(); err != nil {
 		return nil, err
 	}
 	if s.out, err = outdir.Open(opts.Out); err != nil {

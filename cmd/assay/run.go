@@ -42,6 +42,7 @@ func newRun() *cobra.Command {
 	flags.StringVar(&opts.Shard, "shard", "", "run only part `I/N` of the checks, for assay merge; the seed is then 1 by default")
 	flags.StringVar(&opts.Baseline, "baseline", "", "accept the failures that this `FILE` lists")
 	flags.StringVar(&opts.WriteBaseline, "write-baseline", "", "record this run's failures in a baseline `FILE`")
+	flags.StringVar(&opts.Sign, "sign", "", "write certificate.json, signed with the private key in this `FILE`")
 	flags.BoolVar(&opts.Strict, "strict", false, "let should checks decide the run too")
 	return cmd
 }

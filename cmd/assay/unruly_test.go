@@ -159,3 +159,14 @@ func TestBubblewrapConfinesTheTarget(t *testing.T) {
 	d.Expect(err).NotTo(HaveOccurred(), out)
 	d.Expect(filepath.Join(d.dir, "beside-its-code")).NotTo(BeAnExistingFile())
 }
+
+func TestTheSigningKeyCannotBeReadInTheSandbox(t *testing.T) {
+	d := newDesk(t, "bwrap")
+	d.Expect(exec.Command("assay", "keygen", "--out", filepath.Join(d.dir, "ours")).Run()).To(Succeed())
+	const script = `grep -q PUBLIC "$4/ours.pub" && ! grep -qs PRIVATE "$4/ours.key" || exit 1`
+	d.Expect(exitCode(d.command(script, "", "--check", "*.clone.plain").Run())).To(Equal(exitUndecided))
+	for _, more := range []string{"", `writable: ["{{here}}"]`} {
+		out, err := d.command(script, more, "--check", "*.clone.plain", "--sign", "ours.key").CombinedOutput()
+		d.Expect(err).NotTo(HaveOccurred(), "%s", out)
+	}
+}

@@ -15,10 +15,10 @@ var verifyCodes = map[verify.Verdict]int{verify.Rejected: exitFailed, verify.Unr
 
 func newVerify() *cobra.Command {
 	var asJSON bool
-	var contract string
+	var contract, key string
 	cmd := &cobra.Command{
 		Use:   "verify FILE...",
-		Short: "Judge link traces, captures and settlement evidence",
+		Short: "Judge link traces, captures, settlement evidence and certificates",
 		Long: `Recognise each file by its content and judge it. The file - is standard input.
 
 Captures and traces are judged by the link contract, up to the first rule that they break.
@@ -32,6 +32,8 @@ An evidence bundle is one JSON object with "events", "request", "run", "issue", 
 a Stop settled; otherwise every broken rule is named. It may have 20,000 events, 128 MiB and 2,000 levels.
 A folder is read through its evidence.json, or else through api-state.json and the copilot-*.json beside it.
 
+With --key the files are certificates. One is accepted if that key signed it and its run passed.
+
 Exit 0 if every file is accepted, 2 if one is unreadable or unrecognised, and otherwise 1.
 A trace that breaks a rule is rejected even if it expects that.`,
 		Example: `  assay verify link.jsonl
@@ -39,6 +41,9 @@ A trace that breaks a rule is rejected even if it expects that.`,
   zcat link.jsonl.gz | assay verify --json -`,
 		Args: takes(1, math.MaxInt),
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			if cmd.Flags().Changed("key") {
+				return verifyCertificates(cmd, key, paths, asJSON)
+			}
 			verifier := verify.Verifier{Pack: vectors.Builtin(), Stdin: cmd.InOrStdin()}
 			if contract != "" {
 				if verifier.Pack, err = vectors.Load(contract); err != nil {
@@ -51,6 +56,7 @@ A trace that breaks a rule is rejected even if it expects that.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the results as one JSON object")
+	cmd.Flags().StringVar(&key, "key", "", "verify certificates, with the public key in this `FILE`")
 	contractFlag(cmd.Flags(), &contract)
 	return cmd
 }

@@ -30,6 +30,9 @@ type kind struct {
 
 // kinds are tried in order.
 var kinds = []kind{
+	{"certificate", []string{"payloadType"}, func(io.Reader, *vectors.Pack, *Result) error {
+		return errors.New("a certificate needs its signer's public key; name that with --key")
+	}},
 	{bundleKind, []string{"events", "preStop", "stopDispatchMonotonicNs", "stopAcknowledgement"}, judgeBundle},
 	{"trace", []string{"frames", "expect"}, judgeTrace},
 	{"capture", []string{"at", "from", "event", "frame", "text", "base64", "kind"}, judgeCapture},

@@ -13,19 +13,21 @@ import (
 	"syscall"
 
 	"github.com/assay/assay/internal/bundle"
+	"github.com/assay/assay/internal/certificate"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/runner/report"
 )
 
 const (
-	reportFile  = "report.json"
-	junitFile   = "junit.xml"
-	bundlesDir  = "failures"
-	evidenceDir = "evidence"
+	reportFile      = "report.json"
+	junitFile       = "junit.xml"
+	certificateFile = "certificate.json"
+	bundlesDir      = "failures"
+	evidenceDir     = "evidence"
 )
 
 // marks are how the files of an earlier run are told from someone else's files of the same name.
-var marks = map[string]string{reportFile: `"assay": "`, junitFile: `<testsuites name="assay: `}
+var marks = map[string]string{reportFile: `"assay": "`, junitFile: `<testsuites name="assay: `, certificateFile: certificate.PayloadType}
 
 // A Dir is an output folder that this run alone writes to. A nil Dir writes nothing.
 type Dir struct {
@@ -158,6 +160,9 @@ func (d *Dir) WriteReport(r *report.Report) error {
 	}
 	return nil
 }
+
+// WriteCertificate stores a signed report.
+func (d *Dir) WriteCertificate(signed []byte) error { return d.publish(certificateFile, signed) }
 
 // publish never leaves half a file under the real name.
 func (d *Dir) publish(name string, data []byte) error {

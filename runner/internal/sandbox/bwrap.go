@@ -76,7 +76,7 @@ func (b *bubblewrap) command(self string, layers, args []string) *exec.Cmd {
 		namespaces(), readOnlySystem(),
 		[]string{"--dev", "/dev", "--proc", "/proc", "--ro-bind", self, selfInside, "--ro-bind", hostTmp(), hostTmpInside},
 		b.tmpfs(scratchInside, scratchBytes), b.tmpfs(tmpInside, scratchBytes), b.tmpfs(smallDiskInside, smallDiskBytes),
-		layers, hidden(),
+		layers,
 		[]string{"--remount-ro", "/", "--", selfInside}, args,
 	)...)
 }
@@ -132,8 +132,9 @@ func (b *bubblewrap) layers(cell *Cell, writable []string) (args []string, err e
 
 // hidden covers the usual homes of the user's keys, and sockets that lead out of the sandbox.
 // The rest of the host stays readable, because a target may be installed anywhere.
-func hidden() []string {
+func hidden(secrets []string) []string {
 	paths := []string{"/run/docker.sock", "/run/podman", "/run/containerd", "/run/dbus", os.Getenv("SSH_AUTH_SOCK")}
+	paths = append(paths, secrets...)
 	under := func(dir string, names ...string) {
 		for _, name := range names {
 			if dir != "" {
@@ -145,19 +146,20 @@ func hidden() []string {
 		".gitconfig", ".git-credentials", ".config/git", ".config/gh", ".config/gcloud")
 	under(os.Getenv("XDG_RUNTIME_DIR"), "bus", "systemd", "podman", "docker.sock", "gnupg", "keyring")
 
-	var args []string
+	// Files come first, since one may lie in a folder that is covered too.
+	var files, folders []string
 	for _, path := range paths {
 		resolved, err := filepath.EvalSymlinks(path)
 		if path == "" || err != nil {
 			continue
 		}
 		if info, err := os.Stat(resolved); err == nil && info.IsDir() {
-			args = append(args, "--tmpfs", inside(resolved), "--remount-ro", inside(resolved))
+			folders = append(folders, "--tmpfs", inside(resolved), "--remount-ro", inside(resolved))
 		} else {
-			args = append(args, "--ro-bind", os.DevNull, inside(resolved))
+			files = append(files, "--ro-bind", os.DevNull, inside(resolved))
 		}
 	}
-	return args
+	return append(files, folders...)
 }
 
 func hostTmp() string {

@@ -27,9 +27,9 @@ type Sandbox struct {
 	// Warning is set when the target will not be confined.
 	Warning string
 
-	self     string
-	writable []string
-	bwrap    *bubblewrap
+	self              string
+	writable, secrets []string
+	bwrap             *bubblewrap
 }
 
 // Choose returns the sandbox that was asked for, or with an empty name the best one that works here.
@@ -58,6 +58,13 @@ func Choose(name string, writable []string) (*Sandbox, error) {
 		return nil, fmt.Errorf("unknown sandbox %q; %s", name, suggest.Hint(name, []string{string(Bwrap), string(None)}))
 	}
 	return s, nil
+}
+
+// Hide keeps a file from every cell that is made afterwards. With no sandbox it cannot.
+func (s *Sandbox) Hide(path string) error {
+	path, err := filepath.Abs(path)
+	s.secrets = append(s.secrets, path)
+	return err
 }
 
 // A Cell is the place of one worker.
@@ -95,7 +102,7 @@ func (s *Sandbox) furnish(cell *Cell, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	cell.Cmd = s.bwrap.command(s.self, layers, args)
+	cell.Cmd = s.bwrap.command(s.self, append(layers, hidden(s.secrets)...), args)
 	cell.Inside.Scratch = scratchInside
 	if s.bwrap.sized {
 		cell.Inside.SmallDisk = smallDiskInside

@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/assay/assay/internal/certificate"
+	"github.com/assay/assay/internal/check"
+)
+
+// A signing is a certificate in the making. Its digests are taken before the target first runs.
+type signing struct {
+	key       *certificate.Key
+	statement certificate.Statement
+}
+
+// prepareSigning returns nil for a run that is not to be signed.
+func (s *session) prepareSigning() (*signing, error) {
+	if s.opts.Sign == "" {
+		return nil, nil
+	}
+	if s.opts.Out == "" {
+		return nil, errors.New("a certificate needs a folder to be written to")
+	}
+	key, err := certificate.ReadPrivate(s.opts.Sign)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.pool.box.Hide(s.opts.Sign); err != nil {
+		return nil, err
+	}
+	pack, err := check.LoadPack(s.opts.Contract)
+	if err != nil {
+		return nil, err
+	}
+	sign := &signing{key: key}
+	if sign.statement.Predicate.ContractSHA256, err = certificate.PackDigest(pack.FS()); err != nil {
+		return nil, err
+	}
+	var programs []string
+	for _, suite := range s.suites {
+		if s.target.Section(suite.Section) != nil {
+			// A program under {{home}} is no file yet, and the target file's digest covers it.
+			if path, _ := s.target.Locate(suite.Section); filepath.IsAbs(path) && !slices.Contains(programs, path) {
+				programs = append(programs, path)
+			}
+		}
+	}
+	for _, path := range programs {
+		subject, err := certificate.Program(path)
+		if err != nil {
+			return nil, fmt.Errorf("taking the digest of the target's program: %w", err)
+		}
+		sign.statement.Subjects = append(sign.statement.Subjects, subject)
+	}
+	return sign, nil
+}
+
+func (s *session) writeCertificate(ctx context.Context) error {
+	if s.signing == nil {
+		return nil
+	}
+	statement, judged := s.signing.statement, s.report.Target
+	statement.Subjects = append([]certificate.Subject{certificate.Named(judged.Source, judged.SHA256)}, statement.Subjects...)
+	statement.Predicate.Report = *s.report
+	signed, err := statement.Sign(context.WithoutCancel(ctx), s.signing.key)
+	if err == nil {
+		err = s.out.WriteCertificate(signed)
+	}
+	if err != nil {
+		return fmt.Errorf("writing the certificate: %w", err)
+	}
+	return nil
+}
