@@ -138,10 +138,7 @@ func (f frontDef) printHelp(w io.Writer, flags *flag.FlagSet) {
 		value, usage := flag.UnquoteUsage(fl)
 		fmt.Fprintf(w, "  --%-22s %s\n", fl.Name+" "+value, usage)
 	})
-	fmt.Fprint(w, "\nFaults, and the guard that each switches off:\n")
-	for _, d := range fault.All() {
-		fmt.Fprintf(w, "  %-26s %s\n", d.Name, d.Guard)
-	}
+	fmt.Fprint(w, "\nassay explain CHECK names the faults that a check catches.\n")
 }
 
 func (s Stdio) orEmpty() Stdio {
