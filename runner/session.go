@@ -61,6 +61,10 @@ func newSession(catalog Catalog, r request) (s *session, err error) {
 	if s.suites, s.shard, err = deal(s.suites, opts.Shard); err != nil {
 		return nil, err
 	}
+	computes := func(suite Suite) bool { return !suite.Waits && s.target.Section(suite.Section) != nil }
+	if opts.Jobs == 0 && !slices.ContainsFunc(s.suites, computes) {
+		s.opts.Jobs *= 2
+	}
 	if s.pool, err = newPool(source, s.target, s.opts); err != nil {
 		return nil, err
 	}

@@ -8,8 +8,11 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"os"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -76,12 +79,24 @@ func HasBearer(r *http.Request, token string) bool {
 	return strings.EqualFold(scheme, "Bearer") && value == token
 }
 
-// FreePort returns a port of 127.0.0.1 that was free a moment ago, for a program that must be told one.
-func FreePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
+// A port that must stay free for a while comes from below the range that the system hands out by
+// itself, where any other listener or connection could take it. Each process starts in a block of its own.
+const (
+	firstPort = 10_000
+	portCount = 20_000
+	blockSize = 10
+)
+
+var portsGiven atomic.Int64
+
+// FreePort returns a free port of 127.0.0.1, for a program that must be told one.
+func FreePort() (port int, err error) {
+	for block := range 100 {
+		port = firstPort + ((os.Getpid()+97*block)*blockSize+int(portsGiven.Add(1))%blockSize)%portCount
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			return port, listener.Close()
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
+	return 0, err
 }

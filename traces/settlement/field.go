@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/traces/jsvalue"
 )
@@ -90,7 +91,9 @@ func textForm(name string, fits func(string) bool) form {
 }
 
 func pattern(name, expression string) form {
-	return textForm(name, regexp.MustCompile(`^(?:`+expression+`)$`).MatchString)
+	// Compiled on first use: every worker and every start of the reference would pay for it otherwise.
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + expression + `)$`) })
+	return textForm(name, func(text string) bool { return compiled().MatchString(text) })
 }
 
 func oneOf(words ...string) form {
