@@ -202,10 +202,12 @@ func (t *turn) until(ctx context.Context, wait func(context.Context) error) bool
 }
 
 func (t *turn) asked(ctx context.Context) (permission *editor.Permission) {
-	ok := t.until(ctx, func(ctx context.Context) (err error) {
+	take := func(ctx context.Context) (err error) {
 		permission, err = t.asks.Take(ctx, nil)
 		return err
-	})
+	}
+	// An agent that does not wait for the user can end its turn before its request has been passed on.
+	ok := t.until(ctx, take) || t.rig.within(ctx, quietWindow, take)
 	t.rig.given(ok, "the agent did not ask for permission, so there was nothing to answer; if it has a setting for that, put it in the target file")
 	return permission
 }
