@@ -70,6 +70,8 @@ type Target struct {
 	Source string `json:"source"`
 	// SHA256 is the digest of that file's text, in hex.
 	SHA256 string `json:"sha256"`
+	// Image is the id of the container image that the target ran in, as "sha256:" and a digest in hex.
+	Image string `json:"image,omitempty"`
 	// Fault is the guard that was switched off in the reference.
 	Fault string `json:"fault,omitempty"`
 }
