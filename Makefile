@@ -1,8 +1,11 @@
 GOLANGCI_LINT ?= golangci-lint
 # A selection of interop tests, as for go test -run.
 INTEROP ?= .
+# What make dist builds for.
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+ACTIONLINT_VERSION = v1.7.12
 
-.PHONY: build install dist test lint docs interop
+.PHONY: build install dist test lint lint-action docs interop
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/assay ./cmd/assay
@@ -10,30 +13,36 @@ build:
 install:
 	CGO_ENABLED=0 go install -trimpath ./cmd/assay
 
+# The archives name root as the owner: root's tar would otherwise unpack files that the builder's user id can change.
 dist:
 	rm -rf dist
-	set -e; for os in linux darwin; do for arch in amd64 arm64; do \
-		name=assay-$$os-$$arch; \
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=assay-$$os-$$arch; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags=-s -o dist/$$name/assay ./cmd/assay; \
-		cp LICENSE README.md dist/$$name; \
-		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		cp -R LICENSE README.md docs dist/$$name; \
+		chmod -R u=rwX,go=rX dist/$$name; \
+		COPYFILE_DISABLE=1 tar -C dist --owner=root:0 --group=root:0 -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
-	done; done
+	done
 	cd dist && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } > SHA256SUMS
 
 # One package at a time: the suites already keep every processor busy.
 test:
 	go test -p 1 -timeout 20m ./...
 
-lint:
+lint: lint-action
 	go vet -tags interop ./...
 	GOOS=darwin go build -o /dev/null ./cmd/assay
 	$(GOLANGCI_LINT) run --build-tags interop ./...
 	cd interop/cloners/go-git && go vet . && $(GOLANGCI_LINT) run .
 
+lint-action:
+	GOBIN="$(CURDIR)/.cache/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+	packaging/lint-action.sh "$(CURDIR)/.cache/bin/actionlint"
+
 docs:
 	ASSAY_UPDATE=1 go test -tags interop -count=1 -run 'IsCurrent$$' ./...
 
 interop:
-	CGO_ENABLED=0 go build -o .cache/interop/assay ./cmd/assay
+	CGO_ENABLED=0 go build -trimpath -o .cache/interop/assay ./cmd/assay
 	go test -tags interop -count=1 -timeout 60m -v -run '$(INTEROP)' ./interop
