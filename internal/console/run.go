@@ -3,12 +3,12 @@ package console
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/wording"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/runner/report"
 )
@@ -100,7 +100,7 @@ func (r *Run) block(style lipgloss.Style, word, title string, c report.Check) {
 	r.field("Seen: ", c.Message)
 	r.field("Fix:  ", c.Fix)
 	if c.Bundle != "" {
-		r.field("Again: ", text.Command("assay", "replay", filepath.Join(r.Out, c.Bundle)))
+		r.field("Again: ", wording.Replay(r.Out, c.Bundle))
 	}
 }
 
@@ -110,57 +110,26 @@ func (r *Run) Summary(run *report.Report) {
 	for _, stale := range run.Stale {
 		r.printf("%s  in the baseline, %s", r.paint(bad, "STALE"), text.Line(stale))
 	}
-	counts := []string{fmt.Sprintf("%d passed", run.Count(report.Pass))}
-	for _, kind := range []struct {
-		status report.Status
-		word   string
-	}{{report.Fail, "failed"}, {report.Inconclusive, "inconclusive"}, {report.Error, "in error"}, {report.Skip, "skipped"}} {
-		if n := run.Count(kind.status); n > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", n, kind.word))
-		}
-	}
+	counts := wording.Counts(run)
 	if len(r.attempts) > 0 {
 		r.printf("\n%s", strings.Join(tally(r.attempts), "\n"))
-		counts = []string{text.Count(len(r.attempts), "run")}
+		counts = text.Count(len(r.attempts), "run")
 	}
-	r.printf("\n%s in %.1f s", strings.Join(counts, ", "), float64(run.DurationMS)/1000)
+	r.printf("\n%s in %.1f s", counts, float64(run.DurationMS)/1000)
 	if r.Out != "" {
-		r.printf("Report: %s", text.Line(filepath.Join(r.Out, "report.json")))
+		r.printf("Report: %s, with report.json beside it", text.Line(filepath.Join(r.Out, "report.html")))
 	}
 	r.printf("%s", r.verdict(run))
 }
 
 func (r *Run) verdict(run *report.Report) string {
-	gating, which := 0, "must check"
-	for _, c := range run.Checks {
-		if c.Status == report.Fail && run.Gates(c) {
-			gating++
-		}
+	style := unsure
+	switch run.Verdict() {
+	case report.Passed:
+		style = good
+	case report.Failed:
+		style = bad
 	}
-	if run.Strict {
-		which = "check"
-	}
-	switch verdict := run.Verdict(); {
-	case verdict == report.Failed && gating == 0:
-		return r.paint(bad, "FAILED") + ": the baseline is stale; --write-baseline brings it up to date."
-	case verdict == report.Failed && run.Partial:
-		return r.paint(bad, "FAILED") + ": " + text.Count(gating, which) + " failed before the run was interrupted; the report is partial."
-	case verdict == report.Failed:
-		return r.paint(bad, "FAILED") + ": " + text.Count(gating, which) + " failed."
-	case verdict == report.Passed && slices.ContainsFunc(run.Checks, func(c report.Check) bool { return c.Accepted }):
-		return r.paint(good, "PASSED") + ": with failures that the baseline accepts."
-	case verdict == report.Passed && run.Count(report.Fail) > 0:
-		return r.paint(good, "PASSED") + ": only should checks failed; --strict would count them."
-	case verdict == report.Passed:
-		return r.paint(good, "PASSED")
-	case verdict == report.NothingApplies:
-		return r.paint(unsure, "NOTHING CHECKED") + ": no selected check applies to this target."
-	case run.Partial:
-		return r.paint(unsure, "INTERRUPTED") + ": the report is partial."
-	case run.Count(report.Error) > 0:
-		return r.paint(unsure, "UNDECIDED") + ": assay itself failed in " + text.Count(run.Count(report.Error), "check") + "."
-	case run.Count(report.Pass) == 0:
-		return r.paint(unsure, "UNDECIDED") + ": no check passed."
-	}
-	return r.paint(unsure, "UNDECIDED") + ": the control of a " + which + " failed, so it shows nothing either way."
+	word, reason := wording.Verdict(run)
+	return strings.TrimSuffix(r.paint(style, strings.ToUpper(word))+": "+reason, ": ")
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/certificate"
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/reportpage"
 	"github.com/assay/assay/runner/report"
 )
 
@@ -22,12 +24,18 @@ const (
 	reportFile      = "report.json"
 	junitFile       = "junit.xml"
 	certificateFile = "certificate.json"
+	pageFile        = "report.html"
+	summaryFile     = "summary.md"
+	badgeFile       = "badge.svg"
 	bundlesDir      = "failures"
 	evidenceDir     = "evidence"
 )
 
 // marks are how the files of an earlier run are told from someone else's files of the same name.
-var marks = map[string]string{reportFile: `"assay": "`, junitFile: `<testsuites name="assay: `, certificateFile: certificate.PayloadType}
+var marks = map[string]string{
+	reportFile: `"assay": "`, junitFile: `<testsuites name="assay: `, certificateFile: certificate.PayloadType,
+	pageFile: reportpage.PageMark, summaryFile: reportpage.SummaryMark, badgeFile: reportpage.BadgeMark,
+}
 
 // A Dir is an output folder that this run alone writes to. A nil Dir writes nothing.
 type Dir struct {
@@ -66,7 +74,7 @@ func (d *Dir) clear() error {
 		return fmt.Errorf("cannot write to %s: %w; choose another --out", d.path, err)
 	}
 	for name, mark := range marks {
-		if data, err := os.ReadFile(filepath.Join(d.path, name)); err == nil && !bytes.Contains(data, []byte(mark)) {
+		if data, err := os.ReadFile(filepath.Join(d.path, name)); !errors.Is(err, fs.ErrNotExist) && !bytes.Contains(data, []byte(mark)) {
 			return fmt.Errorf("%s was not written by assay; move it, or choose another --out", filepath.Join(d.path, name))
 		}
 	}
@@ -147,13 +155,14 @@ func (d *Dir) WriteReport(r *report.Report) error {
 	if d == nil {
 		return nil
 	}
-	var asJSON, asJUnit bytes.Buffer
+	var asJSON, asJUnit, asPage bytes.Buffer
 	encoder := json.NewEncoder(&asJSON)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	err := errors.Join(encoder.Encode(r), r.WriteJUnit(&asJUnit))
+	err := errors.Join(encoder.Encode(r), r.WriteJUnit(&asJUnit), reportpage.WritePage(&asPage, r, d.path))
 	if err == nil {
-		err = errors.Join(d.publish(reportFile, asJSON.Bytes()), d.publish(junitFile, asJUnit.Bytes()))
+		err = errors.Join(d.publish(reportFile, asJSON.Bytes()), d.publish(junitFile, asJUnit.Bytes()),
+			d.publish(pageFile, asPage.Bytes()), d.publish(summaryFile, reportpage.Summary(r)), d.publish(badgeFile, reportpage.Badge(r)))
 	}
 	if err != nil {
 		return fmt.Errorf("writing the report: %w", err)
