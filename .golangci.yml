@@ -7,6 +7,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - misspell
     - nolintlint
@@ -14,6 +15,11 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^exec\.Cmd\.(Start|Run|Output|CombinedOutput)$
+          msg: a worker starts processes through internal/account
     staticcheck:
       dot-import-whitelist: &dsl
         - github.com/onsi/ginkgo/v2
@@ -74,6 +80,11 @@ linters:
             - {pkg: github.com/assay/assay, desc: vectors imports nothing else from this module}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(suites|fakes|internal/(check|observe|stage))/
+      - linters: [forbidigo]
+        path: _test\.go$|_other\.go$
 
 formatters:
   enable: [gofmt]

@@ -30,11 +30,13 @@ func (f Finding) Failed() bool { return f.Status != report.Pass && f.Status != r
 // Examine walks the controls that checks depend on, and tells each finding in order: this machine, and
 // then for each section of the target its program, its probe and its steps. It ignores Selection, Out and Strict.
 func Examine(ctx context.Context, catalog Catalog, opts Options, tell func(Finding)) error {
-	e, err := newExam(catalog, opts)
+	e, err := newExam(ctx, catalog, opts)
 	if err != nil {
 		return InputError{err}
 	}
-	tell(findGit(ctx))
+	if e.pool.box.Image == nil {
+		tell(findGit(ctx))
+	}
 	tell(e.sandbox())
 	for _, suite := range e.suites {
 		if e.target.Section(suite.Section) != nil && ctx.Err() == nil {
@@ -51,7 +53,7 @@ type exam struct {
 	pool   pool
 }
 
-func newExam(catalog Catalog, opts Options) (e exam, err error) {
+func newExam(ctx context.Context, catalog Catalog, opts Options) (e exam, err error) {
 	if e.opts, err = opts.withDefaults(); err != nil {
 		return e, err
 	}
@@ -59,7 +61,7 @@ func newExam(catalog Catalog, opts Options) (e exam, err error) {
 	if err != nil {
 		return e, err
 	}
-	if e.target, err = loadTarget(source, opts.Fault); err != nil {
+	if e.target, err = loadTarget(source, opts); err != nil {
 		return e, err
 	}
 	pack, err := check.LoadPack(opts.Contract)
@@ -67,7 +69,7 @@ func newExam(catalog Catalog, opts Options) (e exam, err error) {
 		return e, err
 	}
 	e.suites = catalog(pack)
-	e.pool, err = newPool(source, e.target, e.opts)
+	e.pool, err = newPool(ctx, source, e.target, e.opts)
 	return e, err
 }
 
@@ -83,11 +85,14 @@ func (e exam) sandbox() Finding {
 	if warning := e.pool.box.Warning; warning != "" {
 		return Finding{Step: "sandbox", Status: report.Skip, Message: warning}
 	}
+	if image := e.pool.box.Image; image != nil {
+		return Finding{Step: "sandbox", Status: report.Pass, Message: "container, with the image " + image.ID}
+	}
 	return Finding{Step: "sandbox", Status: report.Pass, Message: string(e.pool.box.Mode) + ", which works here: a read-only system, and no network but loopback"}
 }
 
 func (e exam) walk(ctx context.Context, suite Suite, tell func(Finding)) {
-	path, err := e.target.Locate(suite.Section)
+	path, err := locate(e.target, suite.Section, e.opts)
 	if err != nil {
 		tell(Finding{Section: suite.Section, Step: "program", Status: report.Inconclusive, Message: err.Error()})
 		return

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/worker"
@@ -23,8 +24,16 @@ type pool struct {
 	plan worker.Plan
 }
 
-func newPool(source target.Source, t *target.Target, opts Options) (pool, error) {
-	box, err := sandbox.Choose(opts.Sandbox, t.Writable)
+func newPool(ctx context.Context, source target.Source, t *target.Target, opts Options) (pool, error) {
+	cfg := sandbox.Config{Mode: sandbox.Mode(opts.Sandbox), Target: t, Secret: opts.Sign}
+	if opts.Contract != "" {
+		pack, err := check.LoadPack(opts.Contract)
+		if err != nil {
+			return pool{}, err
+		}
+		cfg.Pack = pack.FS()
+	}
+	box, err := sandbox.Open(ctx, cfg)
 	return pool{box, worker.Plan{Target: source, Contract: opts.Contract, Seed: opts.Seed, TimeScale: opts.TimeScale}}, err
 }
 
@@ -32,6 +41,9 @@ func newPool(source target.Source, t *target.Target, opts Options) (pool, error)
 func (p pool) writableHint(probe worker.Result) string {
 	if !probe.DiedAtStart || p.box.Mode == sandbox.None {
 		return ""
+	}
+	if p.box.Mode == sandbox.Container {
+		return "\nIt runs as the user nobody. If it writes beside its own code, name that folder under writable: in the target file."
 	}
 	return "\nIf it writes beside its own code, name that folder under writable: in the target file."
 }

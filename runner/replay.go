@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/report"
 )
 
@@ -47,6 +48,9 @@ func readBundle(path string, opts Options) (request, error) {
 		// The reference is part of this binary, so this binary knows best how to start it.
 		source, err = target.Find("")
 		opts.Fault = cmp.Or(opts.Fault, manifest.Fault)
+	}
+	if opts.Target == "" && (opts.Sandbox == "" || sandbox.Mode(opts.Sandbox) == sandbox.Container) {
+		opts.Image = cmp.Or(opts.Image, manifest.Image)
 	}
 	opts.Selection = report.Selection{Checks: []string{manifest.Result.ID}}
 	opts.Seed = manifest.Seed

@@ -38,8 +38,10 @@ type Options struct {
 	Seed int64
 	// TimeScale stretches every deadline, by default not at all.
 	TimeScale float64
-	// Sandbox is a mode of --sandbox, by default the best that works here.
+	// Sandbox is a mode of --sandbox, by default the target's container, or else the best that works here.
 	Sandbox string
+	// Image is a container image to run the target in, in place of any that the target file names.
+	Image string
 	// Contract is the folder of a contract pack to use in place of the built-in one.
 	Contract string
 	// Fault switches off one guard of the reference.
@@ -119,7 +121,7 @@ type request struct {
 }
 
 func judge(ctx context.Context, catalog Catalog, r request) (*report.Report, error) {
-	s, err := newSession(catalog, r)
+	s, err := newSession(ctx, catalog, r)
 	if err != nil {
 		return nil, InputError{err}
 	}

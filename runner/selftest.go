@@ -18,7 +18,7 @@ type Trial struct {
 }
 
 // Selftest tries every selected check under each of its faults, and calls done as each trial ends,
-// with the number of all trials. Of the options it reads Selection, Jobs, Seed, TimeScale and Sandbox.
+// with the number of all trials. Of the options it reads Selection, Jobs, Seed, TimeScale, Sandbox and Image.
 func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Trial, of int)) error {
 	opts, err := opts.withDefaults()
 	if err != nil {
@@ -32,11 +32,11 @@ func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Tr
 	if err != nil {
 		return err
 	}
-	reference, err := source.Load()
+	reference, err := loadTarget(source, opts)
 	if err != nil {
-		return err
+		return InputError{err}
 	}
-	pool, err := newPool(source, reference, opts)
+	pool, err := newPool(ctx, source, reference, opts)
 	if err != nil {
 		return InputError{err}
 	}

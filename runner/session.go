@@ -15,6 +15,7 @@ import (
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/version"
 	"github.com/assay/assay/runner/internal/outdir"
+	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/worker"
 	"github.com/assay/assay/runner/report"
 )
@@ -36,13 +37,13 @@ type session struct {
 	writeErr error
 }
 
-func newSession(catalog Catalog, r request) (s *session, err error) {
+func newSession(ctx context.Context, catalog Catalog, r request) (s *session, err error) {
 	source, opts := r.source, r.opts
 	s = &session{request: r}
 	if s.opts, err = opts.withDefaults(); err != nil {
 		return nil, err
 	}
-	if s.target, err = loadTarget(source, opts.Fault); err != nil {
+	if s.target, err = loadTarget(source, opts); err != nil {
 		return nil, err
 	}
 	if s.baselines, err = readBaselines(catalog, r); err != nil {
@@ -65,7 +66,7 @@ func newSession(catalog Catalog, r request) (s *session, err error) {
 	if opts.Jobs == 0 && !slices.ContainsFunc(s.suites, computes) {
 		s.opts.Jobs *= 2
 	}
-	if s.pool, err = newPool(source, s.target, s.opts); err != nil {
+	if s.pool, err = newPool(ctx, source, s.target, s.opts); err != nil {
 		return nil, err
 	}
 	if err := s.admit(r.scripts); err != nil {
@@ -81,12 +82,28 @@ func newSession(catalog Catalog, r request) (s *session, err error) {
 	return s, nil
 }
 
-func loadTarget(source target.Source, fault string) (*target.Target, error) {
+func loadTarget(source target.Source, opts Options) (*target.Target, error) {
 	t, err := source.Load()
-	if err == nil && fault != "" && !source.IsReference() {
+	switch {
+	case err != nil:
+		return nil, err
+	case opts.Fault != "" && !source.IsReference():
 		return nil, fmt.Errorf("--fault applies to the reference only, not to %s", source.Label)
+	case opts.Image == "":
+		return t, nil
+	case opts.Sandbox != "" && sandbox.Mode(opts.Sandbox) != sandbox.Container:
+		return nil, fmt.Errorf("--image needs --sandbox container, not %s", opts.Sandbox)
 	}
-	return t, err
+	t.Image, t.Build = opts.Image, ""
+	return t, target.CheckImageName(opts.Image)
+}
+
+// locate finds a section's program on this machine. In an image, only the probe can tell whether it is there.
+func locate(t *target.Target, section string, opts Options) (string, error) {
+	if sandbox.Resolve(sandbox.Mode(opts.Sandbox), t) == sandbox.Container {
+		return "", nil
+	}
+	return t.Locate(section)
 }
 
 func (s *session) checkOffered() error {
@@ -94,7 +111,7 @@ func (s *session) checkOffered() error {
 	for _, suite := range s.suites {
 		if s.target.Section(suite.Section) == nil {
 			missing = append(missing, suite.Section)
-		} else if _, err := s.target.Locate(suite.Section); err != nil {
+		} else if _, err := locate(s.target, suite.Section, s.opts); err != nil {
 			return err
 		}
 	}
@@ -111,6 +128,9 @@ func (s *session) startReport() {
 		Edition: s.opts.Edition, Shard: s.shard, Baseline: s.opts.Baseline,
 		Seed: s.opts.Seed, Sandbox: string(s.pool.box.Mode), TimeScale: s.opts.TimeScale,
 		Contract: s.opts.Contract, Selection: s.opts.Selection, Strict: s.opts.Strict, Started: time.Now(),
+	}
+	if image := s.pool.box.Image; image != nil {
+		s.report.Target.Image = image.ID
 	}
 	s.rows, s.fixes = map[string]*report.Check{}, map[string]string{}
 	for _, suite := range s.suites {
@@ -198,7 +218,7 @@ func (s *session) record(id string, round int, result worker.Result) {
 		var err error
 		row.Bundle, err = s.out.WriteBundle(bundle.Bundle{
 			Manifest: bundle.Manifest{
-				Format: bundle.Format, Assay: version.Number, Result: *row, Target: s.source, Fault: s.opts.Fault,
+				Format: bundle.Format, Assay: version.Number, Result: *row, Target: s.source, Fault: s.opts.Fault, Image: s.opts.Image,
 				Seed: s.opts.Seed + int64(round), TimeScale: s.opts.TimeScale, Contract: s.opts.Contract, Scenario: s.pool.plan.Scenarios[id],
 			},
 			Timeline: result.Timeline, Output: result.Output,

@@ -23,7 +23,7 @@ func Shrink(ctx context.Context, catalog Catalog, path string, budget time.Durat
 	if len(r.scripts) == 0 {
 		return nil, InputError{fmt.Errorf("%s is the bundle of a built-in check, and only a scenario can shrink", path)}
 	}
-	s, err := newSession(catalog, r)
+	s, err := newSession(ctx, catalog, r)
 	if err != nil {
 		return nil, InputError{err}
 	}

@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/internal/certificate"
 	"github.com/assay/assay/internal/check"
@@ -29,9 +31,6 @@ func (s *session) prepareSigning() (*signing, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.pool.box.Hide(s.opts.Sign); err != nil {
-		return nil, err
-	}
 	pack, err := check.LoadPack(s.opts.Contract)
 	if err != nil {
 		return nil, err
@@ -40,11 +39,14 @@ func (s *session) prepareSigning() (*signing, error) {
 	if sign.statement.Predicate.ContractSHA256, err = certificate.PackDigest(pack.FS()); err != nil {
 		return nil, err
 	}
+	if image := s.pool.box.Image; image != nil {
+		sign.statement.Subjects = []certificate.Subject{certificate.Named(cmp.Or(s.target.Image, "the image built from "+s.target.Build), strings.TrimPrefix(image.ID, "sha256:"))}
+	}
 	var programs []string
 	for _, suite := range s.suites {
 		if s.target.Section(suite.Section) != nil {
 			// A program under {{home}} is no file yet, and the target file's digest covers it.
-			if path, _ := s.target.Locate(suite.Section); filepath.IsAbs(path) && !slices.Contains(programs, path) {
+			if path, _ := locate(s.target, suite.Section, s.opts); filepath.IsAbs(path) && !slices.Contains(programs, path) {
 				programs = append(programs, path)
 			}
 		}

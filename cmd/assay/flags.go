@@ -38,7 +38,8 @@ func contractFlag(flags *pflag.FlagSet, dir *string) {
 }
 
 func machineFlags(flags *pflag.FlagSet, opts *runner.Options) {
-	flags.StringVar(&opts.Sandbox, "sandbox", "", "confine the target with this `MODE`: bwrap or none (default bwrap where it works)")
+	flags.StringVar(&opts.Sandbox, "sandbox", "", "confine the target with this `MODE`: bwrap, container or none (default container with an image, or else bwrap where it works)")
+	flags.StringVar(&opts.Image, "image", "", "run the target in the container image with this `NAME`")
 	flags.Float64Var(&opts.TimeScale, "time-scale", 0, "multiply every deadline by `X`, for slow machines (default 1)")
 }
 
@@ -56,7 +57,7 @@ func settleFlags(flags *pflag.FlagSet, opts *runner.Options) error {
 			opts.Seed = 1 // Shards that run apart must agree on it.
 		}
 	}
-	for _, name := range []string{"target", "sign", "edition", "shard", "baseline", "write-baseline", "contract", "out", "suite", "check", "jobs", "time-scale", "scenarios", "repeat"} {
+	for _, name := range []string{"target", "image", "sandbox", "sign", "edition", "shard", "baseline", "write-baseline", "contract", "out", "suite", "check", "jobs", "time-scale", "scenarios", "repeat"} {
 		if flags.Changed(name) && slices.Contains([]string{"", "0", "[]"}, flags.Lookup(name).Value.String()) {
 			return fmt.Errorf("--%s cannot be empty or 0; leave it out for the default", name)
 		}

@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/internal/account"
 )
 
 const (
@@ -88,7 +90,7 @@ func (ts *terminals) create(cfg Config, params commandParams) (any, error) {
 	}
 	cmd := command(cfg, params)
 	cmd.Stdout, cmd.Stderr = t, t
-	if err := cmd.Start(); err != nil {
+	if err := account.Start(cmd); err != nil {
 		return nil, fmt.Errorf("starting the command: %w", err)
 	}
 	t.group = cmd.Process.Pid

@@ -1,19 +1,24 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
-	"net/http/cgi"
-	"net/url"
+	"net/textproto"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/assay/assay/internal/account"
 )
 
 const backendName = "git-http-backend"
@@ -25,11 +30,12 @@ var gitExecPath = sync.OnceValues(func() (string, error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", "--exec-path")
 	cmd.Env = gitEnv(os.Getenv("PATH"))
-	out, err := cmd.Output()
-	if err != nil {
+	var out strings.Builder
+	cmd.Stdout = &out
+	if err := account.Run(cmd); err != nil {
 		return "", fmt.Errorf("the git host needs git, so install it or put it on PATH: %w", err)
 	}
-	dir := strings.TrimSpace(string(out))
+	dir := strings.TrimSpace(out.String())
 	if _, err := os.Stat(filepath.Join(dir, backendName)); err != nil {
 		return "", fmt.Errorf("the git host needs %s, so install a complete git (on Alpine, git-daemon): %w", backendName, err)
 	}
@@ -57,49 +63,42 @@ func (r *Repo) backend(w http.ResponseWriter, req *http.Request) {
 		return
 	}
 
-	answer := r.runBackend(req, service)
-	maps.Copy(w.Header(), answer.header)
-	w.WriteHeader(answer.status)
-	if err := ex.plan.send(w, ex, answer.Bytes()); err != nil {
+	status, header, body := r.runBackend(req, service)
+	maps.Copy(w.Header(), header)
+	w.WriteHeader(status)
+	if err := ex.plan.send(w, ex, body); err != nil {
 		drop()
 	}
 }
 
-// runBackend collects git's whole answer before any of it is sent, so no git
-// process ever waits on a client, however long a response is held or slowed.
-func (r *Repo) runBackend(req *http.Request, service string) *cgiAnswer {
-	inner := req.Clone(req.Context())
-	inner.URL = &url.URL{Path: "/" + r.name + ".git" + service, RawQuery: req.URL.RawQuery}
-	// CGI puts headers in the environment, where a token has no business.
-	inner.Header = http.Header{"Content-Type": {req.Header.Get("Content-Type")}}
+// runBackend collects git's whole answer before any of it is sent, so no git process ever waits on a
+// client, however long a response is held or slowed. It does not use net/http/cgi, which cannot pick
+// the process's user, and would put every header in its environment, where a token has no business.
+func (r *Repo) runBackend(req *http.Request, service string) (status int, header http.Header, body []byte) {
+	cmd := exec.Command(filepath.Join(r.host.execPath, backendName))
+	cmd.Dir = r.host.dir
+	cmd.Env = append(gitEnv(r.host.execPath+string(os.PathListSeparator)+os.Getenv("PATH")),
+		"GIT_PROJECT_ROOT="+r.host.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL="+req.Header.Get("Git-Protocol"),
+		"REQUEST_METHOD="+req.Method, "PATH_INFO=/"+r.name+".git"+service, "QUERY_STRING="+req.URL.RawQuery,
+		"CONTENT_TYPE="+req.Header.Get("Content-Type"), "SERVER_PROTOCOL="+req.Proto,
+	)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = req.Body, &stdout, &stderr
+	runErr := account.Run(cmd)
 
-	var stderr bytes.Buffer
-	answer := &cgiAnswer{header: http.Header{}, status: http.StatusOK}
-	handler := cgi.Handler{
-		Path: filepath.Join(r.host.execPath, backendName),
-		Dir:  r.host.dir,
-		Env: append(gitEnv(r.host.execPath+string(os.PathListSeparator)+os.Getenv("PATH")),
-			"GIT_PROJECT_ROOT="+r.host.dir,
-			"GIT_HTTP_EXPORT_ALL=1",
-			"GIT_PROTOCOL="+req.Header.Get("Git-Protocol"),
-		),
-		Logger: silent,
-		// Not being a file, this also makes the handler wait for git's children.
-		Stderr: &stderr,
+	answer := bufio.NewReader(&stdout)
+	fields, err := textproto.NewReader(answer).ReadMIMEHeader()
+	plain := http.Header{"Content-Type": {"text/plain; charset=utf-8"}}
+	if err != nil {
+		return http.StatusInternalServerError, plain, fmt.Appendf(nil, "%s: %v\n%s", backendName, cmp.Or(runErr, err), &stderr)
 	}
-	handler.ServeHTTP(answer, inner)
-	if answer.status >= http.StatusBadRequest && answer.Len() == 0 {
-		answer.header.Set("Content-Type", "text/plain; charset=utf-8")
-		answer.Write(stderr.Bytes())
+	code, _, _ := strings.Cut(fields.Get("Status"), " ")
+	if status, err = strconv.Atoi(code); err != nil {
+		status = http.StatusOK
 	}
-	return answer
+	fields.Del("Status")
+	if body, _ = io.ReadAll(answer); status >= http.StatusBadRequest && len(body) == 0 {
+		return status, plain, stderr.Bytes()
+	}
+	return status, http.Header(fields), body
 }
-
-type cgiAnswer struct {
-	bytes.Buffer
-	header http.Header
-	status int
-}
-
-func (a *cgiAnswer) Header() http.Header    { return a.header }
-func (a *cgiAnswer) WriteHeader(status int) { a.status = status }

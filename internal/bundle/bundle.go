@@ -39,6 +39,8 @@ type Manifest struct {
 	Fault     string        `json:"fault,omitempty"`
 	Contract  string        `json:"contract,omitempty"`
 	Target    target.Source `json:"target"`
+	// Image is the value of --image.
+	Image string `json:"image,omitempty"`
 	// Scenario is the text of the scenario, if the check is one.
 	Scenario string `json:"scenario,omitempty"`
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/assay/assay/internal/account"
 )
 
 // refsTimeout ends a git that is stuck on a FIFO planted in the repository.
@@ -65,17 +67,19 @@ func queryGit(ctx context.Context, gitDir string, args ...string) (string, error
 		"GIT_ALLOW_PROTOCOL=", // a partial clone must not fetch a missing object
 	}
 	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
+	var out, stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &stderr
+	err := account.Run(cmd)
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if complaint, _, _ := strings.Cut(string(exit.Stderr), "\n"); complaint != "" {
+		if complaint, _, _ := strings.Cut(stderr.String(), "\n"); complaint != "" {
 			return "", errors.New(printable(complaint))
 		}
 		if exit.ExitCode() == 1 {
 			return "", nil
 		}
 	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	return strings.TrimSuffix(out.String(), "\n"), err
 }

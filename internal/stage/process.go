@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/assay/assay/internal/account"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
@@ -60,7 +61,9 @@ type Process struct {
 // from those of the fakes, and it keeps the target away from the user's terminal.
 func (s *Stage) Start(start Start) (*Process, error) {
 	launch, err := s.expand(start.Program, start.Values)
-	if err != nil {
+	if _, missing := errors.AsType[target.NotFoundError](err); missing {
+		return nil, fmt.Errorf("%w: %w", ErrCannotStart, err)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := s.plant(launch.Home); err != nil {
@@ -114,7 +117,7 @@ func (p *Process) spawn(cmd *exec.Cmd, wantStdin bool) (stdout, stderr *os.File,
 	if wantStdin {
 		cmd.Stdin, p.Stdin = inRead, stdin
 	}
-	if err := cmd.Start(); err != nil {
+	if err := account.Start(cmd); err != nil {
 		return nil, nil, err
 	}
 	p.PID = cmd.Process.Pid

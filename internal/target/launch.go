@@ -20,6 +20,9 @@ type Launch struct {
 	Home map[string]string
 }
 
+// A NotFoundError says that there is no such program.
+type NotFoundError struct{ error }
+
 // Expand fills in the placeholders and finds the program. It supplies here and assay itself, and fault
 // is empty unless given. Any other placeholder that is in use must be in v.
 func (p *Program) Expand(v Values) (Launch, error) {
@@ -32,7 +35,7 @@ func (p *Program) Expand(v Values) (Launch, error) {
 		return Launch{}, err
 	}
 	if launch.Path, err = p.locate(launch.Args[0], launch.Env); err != nil {
-		return Launch{}, err
+		return Launch{}, NotFoundError{err}
 	}
 	// Programs find their installation through their own name, and do not start in the file's folder.
 	if strings.Contains(launch.Args[0], "/") {

@@ -23,8 +23,9 @@ type Target struct {
 	Name   string `yaml:"name"`
 	// Edition names a frozen list of checks.
 	Edition string `yaml:"edition"`
-	// Writable lists existing paths, absolute once loaded, that get a throwaway writable layer.
-	Writable []string `yaml:"writable"`
+	// Writable lists paths, absolute once loaded, that get a throwaway writable layer.
+	Writable  []string `yaml:"writable"`
+	Container `yaml:",inline"`
 
 	Clone    *Clone   `yaml:"clone"`
 	Contract *Program `yaml:"contract"`
@@ -34,9 +35,12 @@ type Target struct {
 	Discovery *Discovery `yaml:"discovery"`
 	Worktree  *Program   `yaml:"worktree"`
 	MCP       *MCP       `yaml:"mcp"`
+
+	top place
 }
 
-// Load parses and validates the file. Whether its programs exist is left to Locate.
+// Load parses and validates the file. Whether its paths exist is left to Locate and CheckWritable,
+// since they may be those of an image.
 func (s Source) Load() (*Target, error) {
 	file, err := yamlfile.Parse(s.Label, []byte(s.Text))
 	if err != nil {
@@ -46,7 +50,7 @@ func (s Source) Load() (*Target, error) {
 	if format, _ := strconv.Atoi(file.Scalar("format")); format > currentFormat {
 		return nil, top.at("format").errorf("this file has format %d, and this assay reads format %d; upgrade assay", format, currentFormat)
 	}
-	t := &Target{Format: currentFormat}
+	t := &Target{Format: currentFormat, top: top}
 	if err := file.Decode(t); err != nil {
 		return nil, err
 	}
@@ -63,29 +67,36 @@ func (s Source) Load() (*Target, error) {
 		return nil, err
 	}
 	for i, path := range t.Writable {
-		if t.Writable[i], err = resolveWritable(path, s.Here); err != nil {
+		if t.Writable[i], err = resolvePath(path, s.Here); err != nil {
 			return nil, top.at("writable").item(i).errorf("%w", err)
 		}
+	}
+	if err := t.Container.validate(top, s.Here); err != nil {
+		return nil, err
 	}
 	return t, nil
 }
 
-func resolveWritable(path, here string) (string, error) {
+// CheckWritable requires the writable paths to exist on this machine.
+func (t *Target) CheckWritable() error {
+	for i, path := range t.Writable {
+		_, err := os.Stat(path)
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			return t.top.at("writable").item(i).errorf("cannot use the writable path %q: %w; create it, or remove the entry", path, failure.Err)
+		}
+	}
+	return nil
+}
+
+func resolvePath(path, here string) (string, error) {
 	path, err := expand(path, Values{"here": here})
 	if err != nil {
 		return "", err
 	}
 	if path == "" {
-		return "", errors.New("a writable path is empty; name a folder, or remove the entry")
+		return "", errors.New("the path is empty; name a folder, or remove the entry")
 	}
-	if path, err = anchor(path, here); err != nil {
-		return "", err
-	}
-	_, err = os.Stat(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", fmt.Errorf("cannot use the writable path %q: %w; create it, or remove the entry", path, failure.Err)
-	}
-	return path, err
+	return anchor(path, here)
 }
 
 // anchor makes a path from a target file absolute. In it, ~ is the user's real home.

@@ -39,7 +39,10 @@ func TestMistakes(t *testing.T) {
 		minimal + "  metadata: ['{{url}}']":         `3: unknown placeholder "{{url}}"`,
 		minimal + "writable:\n- .\n- absent-folder": "5: cannot use the writable path",
 	} {
-		_, err := Source{Label: "my.yaml", Text: text, Here: t.TempDir()}.Load()
+		loaded, err := Source{Label: "my.yaml", Text: text, Here: t.TempDir()}.Load()
+		if err == nil {
+			err = loaded.CheckWritable()
+		}
 		if err == nil || !strings.HasPrefix(err.Error(), "my.yaml:"+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}

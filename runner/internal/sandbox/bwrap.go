@@ -10,12 +10,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/assay/assay/runner/internal/container"
 )
 
-// The places that exist only inside a bubblewrap cell. Scratch space is memory, so it is bounded,
+// The places that exist only inside a cell. Scratch space is memory, so it is bounded,
 // and gone with the cell however the runner ends.
 const (
-	selfInside      = "/assay/bin/assay"
+	selfInside      = container.BinaryPath
 	scratchInside   = "/assay/scratch"
 	hostTmpInside   = "/assay/host-tmp"
 	tmpInside       = "/tmp"
@@ -132,9 +134,8 @@ func (b *bubblewrap) layers(cell *Cell, writable []string) (args []string, err e
 
 // hidden covers the usual homes of the user's keys, and sockets that lead out of the sandbox.
 // The rest of the host stays readable, because a target may be installed anywhere.
-func hidden(secrets []string) []string {
-	paths := []string{"/run/docker.sock", "/run/podman", "/run/containerd", "/run/dbus", os.Getenv("SSH_AUTH_SOCK")}
-	paths = append(paths, secrets...)
+func hidden(secret string) []string {
+	paths := []string{"/run/docker.sock", "/run/podman", "/run/containerd", "/run/dbus", os.Getenv("SSH_AUTH_SOCK"), secret}
 	under := func(dir string, names ...string) {
 		for _, name := range names {
 			if dir != "" {

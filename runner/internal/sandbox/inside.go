@@ -18,18 +18,26 @@ type Inside struct {
 
 // SystemTmp returns the cell's own /tmp, or nothing where /tmp is the host's.
 func (in Inside) SystemTmp() string {
-	if in.Mode == Bwrap {
+	if in.Mode != None {
 		return tmpInside
 	}
 	return ""
 }
 
-// Enter is the worker's first act in a cell. Some programs write to /tmp whatever TMPDIR says, and
-// some are installed there; so the cell's /tmp is writable, and links to all that the host's holds.
-func (in Inside) Enter() error {
-	if err := guardWorker(); err != nil || in.Mode != Bwrap {
-		return err
+// Enter comes before anything is started in a cell.
+func (in Inside) Enter(writable []string) (err error) {
+	switch in.Mode {
+	case Bwrap:
+		err = linkHostTmp()
+	case Container:
+		err = receiveGuest(writable)
 	}
+	return errors.Join(err, guardWorker())
+}
+
+// linkHostTmp is there because some programs write to /tmp whatever TMPDIR says, and some are
+// installed there; so the cell's /tmp is writable, and links to all that the host's holds.
+func linkHostTmp() error {
 	entries, err := os.ReadDir(hostTmpInside)
 	for _, entry := range entries {
 		err = errors.Join(err, os.Symlink(filepath.Join(hostTmpInside, entry.Name()), filepath.Join(tmpInside, entry.Name())))
@@ -39,7 +47,7 @@ func (in Inside) Enter() error {
 
 // Sweep removes what one check's target left outside its stage, so that the next does not meet it.
 func (in Inside) Sweep() error {
-	if in.Mode != Bwrap {
+	if in.Mode == None {
 		return nil
 	}
 	inTmp, _ := filepath.Glob(tmpInside + "/*")
@@ -54,7 +62,7 @@ func (in Inside) Sweep() error {
 }
 
 // Leave ends the target's processes and removes the scratch folder. The runner does the same,
-// unless it was killed. A bubblewrap cell needs neither: it vanishes with its worker.
+// unless it was killed. Any other cell needs neither: it vanishes with its worker.
 func (in Inside) Leave() {
 	if in.Mode == None {
 		stage.KillTargets()

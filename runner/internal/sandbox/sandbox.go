@@ -2,14 +2,16 @@
 package sandbox
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 
-	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/suggest"
+	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/runner/internal/container"
 )
 
 // A Mode is a value of --sandbox.
@@ -17,113 +19,98 @@ type Mode string
 
 // The modes.
 const (
-	Bwrap Mode = "bwrap"
-	None  Mode = "none"
+	Bwrap     Mode = "bwrap"
+	Container Mode = "container"
+	None      Mode = "none"
 )
+
+// A Config says what a sandbox is for.
+type Config struct {
+	// Mode is the one asked for. Without one, it is the target's container, or else the best that works here.
+	Mode   Mode
+	Target *target.Target
+	// Pack is the contract pack in force, unless that is the built-in one.
+	Pack fs.FS
+	// Secret is a file to keep from every cell. With no sandbox it cannot be.
+	Secret string
+}
 
 // A Sandbox makes cells of one mode.
 type Sandbox struct {
 	Mode Mode
 	// Warning is set when the target will not be confined.
 	Warning string
+	// Image is set in the mode Container.
+	Image *container.Image
 
-	self              string
-	writable, secrets []string
-	bwrap             *bubblewrap
+	self, secret string
+	writable     []string
+	bwrap        *bubblewrap
 }
 
-// Choose returns the sandbox that was asked for, or with an empty name the best one that works here.
-// The writable paths get a throwaway layer.
-func Choose(name string, writable []string) (*Sandbox, error) {
-	self, err := os.Executable()
-	if err != nil {
+// Resolve returns the mode as far as it is known without trying anything: empty if it is Bwrap or None.
+func Resolve(asked Mode, t *target.Target) Mode {
+	if asked == "" && t.Container.Named() {
+		return Container
+	}
+	return asked
+}
+
+// Open makes a sandbox ready, which for a container may mean building its image.
+func Open(ctx context.Context, cfg Config) (s *Sandbox, err error) {
+	s = &Sandbox{Mode: Resolve(cfg.Mode, cfg.Target), writable: cfg.Target.Writable}
+	if s.self, err = os.Executable(); err != nil {
 		return nil, fmt.Errorf("finding assay's own binary: %w", err)
 	}
-	const unconfined = "the target runs with your rights, your files and your network"
-	s := &Sandbox{Mode: None, self: self, writable: writable}
-	switch Mode(name) {
-	case None:
-		s.Warning = "no sandbox: " + unconfined
-	case Bwrap, "":
-		s.bwrap, err = findBubblewrap(writable)
-		switch {
-		case err == nil:
-			s.Mode = Bwrap
-		case name == "":
-			s.Warning = fmt.Sprintf("no sandbox (%v): %s", err, unconfined)
-		default:
-			return nil, fmt.Errorf("--sandbox bwrap: %w; fix that, or use --sandbox none", err)
+	if cfg.Secret != "" {
+		if s.secret, err = filepath.Abs(cfg.Secret); err != nil {
+			return nil, err
 		}
-	default:
-		return nil, fmt.Errorf("unknown sandbox %q; %s", name, suggest.Hint(name, []string{string(Bwrap), string(None)}))
 	}
-	return s, nil
-}
-
-// Hide keeps a file from every cell that is made afterwards. With no sandbox it cannot.
-func (s *Sandbox) Hide(path string) error {
-	path, err := filepath.Abs(path)
-	s.secrets = append(s.secrets, path)
-	return err
-}
-
-// A Cell is the place of one worker.
-type Cell struct {
-	// Cmd starts this binary in the cell.
-	Cmd *exec.Cmd
-	// Inside is the cell as the worker sees it.
-	Inside Inside
-
-	hostDir string
-}
-
-// Cell prepares a cell for this binary with the given arguments. The caller must Remove it.
-func (s *Sandbox) Cell(args ...string) (*Cell, error) {
-	cell := &Cell{Inside: Inside{Mode: s.Mode}}
-	if err := s.furnish(cell, args); err != nil {
-		cell.Remove()
-		return nil, fmt.Errorf("preparing the sandbox: %w", err)
+	switch s.Mode {
+	case Container:
+		return s, s.openImage(ctx, cfg.Target.Container, cfg.Pack)
+	case Bwrap, None, "":
+		if err := cfg.Target.CheckWritable(); err != nil {
+			return nil, err
+		}
+		return s, s.openHost()
 	}
-	// The worker needs HOME to read ~ in the target file. The target gets another.
-	cell.Cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
-	cell.Cmd.Dir = "/"
-	// Ctrl-C must reach only the runner, which ends the workers in good order.
-	cell.Cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return cell, nil
+	return nil, fmt.Errorf("unknown sandbox %q; %s", s.Mode, suggest.Hint(string(s.Mode), []string{string(Bwrap), string(Container), string(None)}))
 }
 
-func (s *Sandbox) furnish(cell *Cell, args []string) (err error) {
+func (s *Sandbox) openHost() (err error) {
+	const unconfined = "the target runs with your rights, your files and your network"
 	if s.Mode == None {
-		cell.Cmd = exec.Command(s.self, args...)
-		cell.Inside.Scratch, err = cell.makeHostDir()
-		return err
+		s.Warning = "no sandbox: " + unconfined
+		return nil
 	}
-	layers, err := s.bwrap.layers(cell, s.writable)
-	if err != nil {
-		return err
-	}
-	cell.Cmd = s.bwrap.command(s.self, append(layers, hidden(s.secrets)...), args)
-	cell.Inside.Scratch = scratchInside
-	if s.bwrap.sized {
-		cell.Inside.SmallDisk = smallDiskInside
+	switch s.bwrap, err = findBubblewrap(s.writable); {
+	case err == nil:
+		s.Mode = Bwrap
+	case s.Mode == Bwrap:
+		return fmt.Errorf("--sandbox bwrap: %w; fix that, or use --sandbox none", err)
+	default:
+		s.Mode, s.Warning = None, fmt.Sprintf("no sandbox (%v): %s", err, unconfined)
 	}
 	return nil
 }
 
-func (c *Cell) makeHostDir() (dir string, err error) {
-	if c.hostDir, err = os.MkdirTemp("", "assay-"); err != nil {
-		return "", err
+func (s *Sandbox) openImage(ctx context.Context, spec target.Container, pack fs.FS) (err error) {
+	switch {
+	case !spec.Named():
+		return errors.New("--sandbox container needs an image: put image: or build: in the target file, or give --image")
+	case s.secret != "" && spec.Build != "" && holds(spec.Build, s.secret):
+		return fmt.Errorf("the key %s is in %s, from where a build could copy it into the image; move the key", s.secret, spec.Build)
 	}
-	// Targets compare real paths, and the temporary folder is behind a link on macOS.
-	if dir, err = filepath.Abs(c.hostDir); err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(dir)
+	s.Image, err = container.Prepare(ctx, spec, pack)
+	return err
 }
 
-// Remove deletes whatever the cell kept on the host.
-func (c *Cell) Remove() {
-	if c.hostDir != "" {
-		_ = stage.RemoveAll(c.hostDir)
-	}
+// holds reports whether a file lies in a folder, by its real path.
+func holds(folder, file string) bool {
+	folder, folderErr := filepath.EvalSymlinks(folder)
+	file, fileErr := filepath.EvalSymlinks(file)
+	relative, err := filepath.Rel(folder, file)
+	return errors.Join(folderErr, fileErr, err) == nil && filepath.IsLocal(relative)
 }

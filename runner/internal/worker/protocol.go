@@ -22,7 +22,9 @@ const checkLimit = 5 * time.Minute
 
 // A Plan is all that a worker may be asked to do.
 type Plan struct {
-	Target target.Source `json:"target"`
+	// Version is the runner's. A container may have been given another binary.
+	Version string        `json:"version"`
+	Target  target.Source `json:"target"`
 	// Contract is the absolute folder of a pack, or empty for the built-in one.
 	Contract  string         `json:"contract"`
 	Seed      int64          `json:"seed"`

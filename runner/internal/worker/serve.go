@@ -20,6 +20,7 @@ import (
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/internal/version"
 	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/vectors"
 )
@@ -53,11 +54,14 @@ func Serve(catalog check.Catalog) error {
 	if err := in.Decode(&s.plan); err != nil {
 		return fmt.Errorf("reading the plan: %w", err)
 	}
-	if err := s.plan.Inside.Enter(); err != nil {
-		return fmt.Errorf("entering the sandbox: %w", err)
+	if s.plan.Version != version.Number {
+		return fmt.Errorf("the worker is assay %s, and the runner %s", version.Number, s.plan.Version)
 	}
 	if s.target, err = s.plan.Target.Load(); err != nil {
 		return err
+	}
+	if err := s.plan.Inside.Enter(s.target.Writable); err != nil {
+		return fmt.Errorf("entering the sandbox: %w", err)
 	}
 	if s.pack, err = check.LoadPack(s.plan.Contract); err != nil {
 		return err

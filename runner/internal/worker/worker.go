@@ -1,17 +1,18 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/version"
+	"github.com/assay/assay/runner/internal/container"
 	"github.com/assay/assay/runner/internal/sandbox"
 )
 
@@ -22,7 +23,6 @@ const grace = 5 * time.Second
 type Worker struct {
 	cell   *sandbox.Cell
 	limit  time.Duration
-	in     io.WriteCloser
 	out    *json.Decoder
 	stderr firstBytes
 	// groups are the target's process groups in the job at hand.
@@ -33,28 +33,25 @@ type Worker struct {
 
 // Start starts a worker in a new cell. The caller must Close it.
 func Start(box *sandbox.Sandbox, plan Plan) (*Worker, error) {
-	cell, err := box.Cell(Argument)
+	w := &Worker{limit: plan.limit() + time.Minute}
+	cell, err := box.Start(&w.stderr, Argument)
 	if err != nil {
-		return nil, err
-	}
-	w := &Worker{cell: cell, limit: plan.limit() + time.Minute}
-	cell.Cmd.Stderr, cell.Cmd.WaitDelay = &w.stderr, grace
-	in, inErr := cell.Cmd.StdinPipe()
-	out, outErr := cell.Cmd.StdoutPipe()
-	if err = errors.Join(inErr, outErr); err == nil {
-		err = cell.Cmd.Start()
-	}
-	if err != nil {
-		cell.Remove()
 		return nil, fmt.Errorf("starting a worker: %w", err)
 	}
-	w.in, w.out = in, json.NewDecoder(out)
+	w.cell, w.out = cell, json.NewDecoder(cell.Out)
 	w.hangUp = sync.OnceFunc(func() {
-		_ = in.Close()
-		w.killer = time.AfterFunc(grace, func() { _ = cell.Cmd.Process.Kill() })
+		_ = cell.In.Close()
+		w.killer = time.AfterFunc(grace, cell.Kill)
 	})
-	plan.Inside = cell.Inside
-	_ = json.NewEncoder(in).Encode(plan) // If the worker has died already, Run finds out why.
+	plan.Version, plan.Inside = version.Number, cell.Inside
+	if box.Image != nil {
+		// No file of the host is there, so the image's working folder stands for that of the target file.
+		plan.Target.Here = box.Image.WorkDir
+		if plan.Contract != "" {
+			plan.Contract = container.PackPath
+		}
+	}
+	_ = json.NewEncoder(cell.In).Encode(plan) // If the worker has died already, Run finds out why.
 	return w, nil
 }
 
@@ -64,7 +61,7 @@ func (w *Worker) Run(ctx context.Context, n int) (Result, error) {
 	defer cancel()
 	defer context.AfterFunc(ctx, w.hangUp)()
 
-	_, _ = fmt.Fprintln(w.in, n)
+	_, _ = fmt.Fprintln(w.cell.In, n)
 	for {
 		var m message
 		if w.out.Decode(&m) != nil {
@@ -88,17 +85,16 @@ func (w *Worker) bury() error {
 			}
 		}
 	}
-	w.Close()
+	ending := w.Close()
 	why, _, _ := strings.Cut(strings.TrimSpace(string(w.stderr)), "\n")
-	return fmt.Errorf("the worker ended early (%s) %s", w.cell.Cmd.ProcessState, text.Line(why))
+	return fmt.Errorf("the worker ended early: %s", text.Line(cmp.Or(why, ending)))
 }
 
-// Close ends the worker and removes its cell.
-func (w *Worker) Close() {
+// Close ends the worker, removes its cell, and says how the worker ended.
+func (w *Worker) Close() string {
 	w.hangUp()
-	_ = w.cell.Cmd.Wait()
-	w.killer.Stop()
-	w.cell.Remove()
+	defer w.killer.Stop()
+	return w.cell.Wait()
 }
 
 // firstBytes keeps the start of what is written to it.

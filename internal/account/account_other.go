@@ -1,0 +1,14 @@
+//go:build !linux
+
+package account
+
+import (
+	"errors"
+	"os/exec"
+)
+
+// Split is for the inside of a container, which is always Linux.
+func Split(int) error { return errors.ErrUnsupported }
+
+// Start is cmd.Start.
+func Start(cmd *exec.Cmd) error { return cmd.Start() }
