@@ -23,8 +23,8 @@ type Limits struct {
 	Processes int64 `yaml:"processes"`
 }
 
-// Named reports whether there is an image to run.
-func (c Container) Named() bool { return c.Image != "" || c.Build != "" }
+// HasImage reports whether there is an image to run.
+func (c Container) HasImage() bool { return c.Image != "" || c.Build != "" }
 
 // MemoryBytes returns the memory limit in force.
 func (l Limits) MemoryBytes() int64 { return cmp.Or(l.MemoryMB, 4096) << 20 }
@@ -32,7 +32,7 @@ func (l Limits) MemoryBytes() int64 { return cmp.Or(l.MemoryMB, 4096) << 20 }
 // Tasks returns the process limit in force.
 func (l Limits) Tasks() int64 { return cmp.Or(l.Processes, 1024) }
 
-func (c *Container) validate(top place, here string) (err error) {
+func (c *Container) validateImage(top place, here string) (err error) {
 	// The worker shares the limits, and needs about this much itself.
 	const leastMemory, leastProcesses, most = 256, 64, 1 << 22
 	outside := func(n, least int64) bool { return n != 0 && (n < least || n > most) }
@@ -63,7 +63,7 @@ func (c *Container) validate(top place, here string) (err error) {
 func CheckImageName(name string) error {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:@"
 	if strings.Trim(name, allowed) != "" || strings.Contains(name, "..") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "/") {
-		return fmt.Errorf("%.80q is not an image's name, such as my-agent:1.2; for a folder with a Dockerfile, use build:", name)
+		return fmt.Errorf("%.80q is not an image's name, such as my-agent:1.2; for a folder with a Dockerfile, use build: in the target file", name)
 	}
 	return nil
 }

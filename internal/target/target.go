@@ -71,7 +71,7 @@ func (s Source) Load() (*Target, error) {
 			return nil, top.at("writable").item(i).errorf("%w", err)
 		}
 	}
-	if err := t.Container.validate(top, s.Here); err != nil {
+	if err := t.validateImage(top, s.Here); err != nil {
 		return nil, err
 	}
 	return t, nil

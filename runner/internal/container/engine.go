@@ -3,7 +3,6 @@ package container
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -93,11 +92,17 @@ func (e *engine) remove(id string) {
 	defer cancel()
 	// A forced removal alone gives the process ten seconds on Podman. Either call fails if the container is already going.
 	_, _ = e.api.ContainerKill(ctx, id, client.ContainerKillOptions{Signal: "KILL"})
-	if _, err := e.api.ContainerRemove(ctx, id, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true}); err != nil && !errors.Is(err, ctx.Err()) {
-		gone := e.api.ContainerWait(ctx, id, client.ContainerWaitOptions{Condition: "removed"})
-		select {
-		case <-gone.Result:
-		case <-gone.Error:
-		}
+	if _, err := e.api.ContainerRemove(ctx, id, client.ContainerRemoveOptions{Force: true, RemoveVolumes: true}); err != nil {
+		_ = e.awaitRemoval(ctx, id) // It fails at once for a container that is gone.
+	}
+}
+
+func (e *engine) awaitRemoval(ctx context.Context, id string) error {
+	gone := e.api.ContainerWait(ctx, id, client.ContainerWaitOptions{Condition: "removed"})
+	select {
+	case <-gone.Result:
+		return nil
+	case err := <-gone.Error:
+		return err
 	}
 }

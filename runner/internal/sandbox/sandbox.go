@@ -50,7 +50,7 @@ type Sandbox struct {
 
 // Resolve returns the mode as far as it is known without trying anything: empty if it is Bwrap or None.
 func Resolve(asked Mode, t *target.Target) Mode {
-	if asked == "" && t.Container.Named() {
+	if asked == "" && t.HasImage() {
 		return Container
 	}
 	return asked
@@ -98,7 +98,7 @@ func (s *Sandbox) openHost() (err error) {
 
 func (s *Sandbox) openImage(ctx context.Context, spec target.Container, pack fs.FS) (err error) {
 	switch {
-	case !spec.Named():
+	case !spec.HasImage():
 		return errors.New("--sandbox container needs an image: put image: or build: in the target file, or give --image")
 	case s.secret != "" && spec.Build != "" && holds(spec.Build, s.secret):
 		return fmt.Errorf("the key %s is in %s, from where a build could copy it into the image; move the key", s.secret, spec.Build)
