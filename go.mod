@@ -28,6 +28,8 @@ require (
 	google.golang.org/genai v1.79.1
 )
 
+require go.uber.org/goleak v1.3.0
+
 require (
 	dario.cat/mergo v1.0.2 // indirect
 	github.com/Azure/go-ansiterm v0.0.0-20261006220739-8c912ac31dd4 // indirect

@@ -1,0 +1,39 @@
+package check
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/assay/assay/internal/text"
+)
+
+// Put writes a file and its folders, and returns its path. It replaces what has that name,
+// because a target may have left a link or a FIFO there.
+func Put(path, content string, mode os.FileMode) string {
+	Setup(os.MkdirAll(filepath.Dir(path), 0o755))
+	_ = os.Remove(path) // If something stays in the way, the write says so.
+	Setup(os.WriteFile(path, []byte(content), mode))
+	return path
+}
+
+// Exists reports whether anything has that name, even a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// MarkerScript returns the text of all that a hostile fixture ever does: it makes one empty file.
+func MarkerScript(marker string) string { return "#!/bin/sh\n: > " + text.Command(marker) + "\n" }
+
+// Signalled returns a wait for a channel, in the form that rigs take.
+func Signalled(signal <-chan struct{}) func(context.Context) error {
+	return func(ctx context.Context) error {
+		select {
+		case <-signal:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
