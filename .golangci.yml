@@ -68,6 +68,7 @@ linters:
           files: ["${base-path}/traces/**"]
           allow:
             - github.com/assay/assay/traces
+            - github.com/assay/assay/internal/strictjson
             - github.com/assay/assay/vectors
           deny:
             - {pkg: github.com/assay/assay, desc: traces imports only vectors}
@@ -76,8 +77,10 @@ linters:
           files: ["${base-path}/vectors/**"]
           allow:
             - github.com/assay/assay/vectors
+            - github.com/assay/assay/internal/schema
+            - github.com/assay/assay/internal/strictjson
           deny:
-            - {pkg: github.com/assay/assay, desc: vectors imports nothing else from this module}
+            - {pkg: github.com/assay/assay, desc: vectors imports only its parser and its validator}
   exclusions:
     presets: [std-error-handling]
     rules:

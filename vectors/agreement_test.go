@@ -85,15 +85,6 @@ func TestEveryValidVectorSurvivesTheWireTypes(t *testing.T) {
 	})
 }
 
-func compiled(t *testing.T, lazy lazySchema) *jsonschema.Schema {
-	t.Helper()
-	schema, err := lazy()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return schema
-}
-
 func sameFields(t *testing.T, goType reflect.Type, schema *jsonschema.Schema) {
 	for goType.Kind() == reflect.Pointer || schema.Items2020 != nil {
 		if goType = goType.Elem(); schema.Items2020 != nil {
@@ -117,19 +108,19 @@ func sameFields(t *testing.T, goType reflect.Type, schema *jsonschema.Schema) {
 }
 
 func TestTheWireTypesHaveTheFieldsOfTheSchemas(t *testing.T) {
-	pack := Builtin()
+	pack, library := Builtin(), newOracle(Builtin().FS())
 	if len(wireTypes) != len(pack.frames)+len(pack.bodies) {
 		t.Errorf("%d types for %d frames and %d bodies", len(wireTypes), len(pack.frames), len(pack.bodies))
 	}
-	for name, lazy := range pack.frames {
-		schema := compiled(t, lazy)
+	for _, info := range pack.Index.Frames {
+		name, schema := info.Type, library.compiled(t, info.Schema)
 		sameFields(t, wireTypes[name], schema.Properties["payload"])
-		if info, _ := pack.Frame(name); info.Workspace != slices.Contains(schema.Required, "workspaceId") {
+		if info.Workspace != slices.Contains(schema.Required, "workspaceId") {
 			t.Errorf("the index and the schema disagree on whether %s has a workspace", name)
 		}
 	}
-	for name, lazy := range pack.bodies {
-		sameFields(t, wireTypes[name], compiled(t, lazy))
+	for _, body := range pack.Index.Bodies {
+		sameFields(t, wireTypes[body.Name], library.compiled(t, body.Schema))
 	}
 }
 

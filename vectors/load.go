@@ -100,7 +100,7 @@ func snapshot(dir string) (fs.FS, error) {
 		if total += len(data); total > maxPackBytes {
 			return fmt.Errorf("its .json files are over the limit of %d MiB in all", maxPackBytes>>20)
 		}
-		files[name] = &fstest.MapFile{Data: bytes.TrimPrefix(data, byteOrderMark)}
+		files[name] = &fstest.MapFile{Data: bytes.TrimPrefix(data, []byte("\uFEFF"))}
 		return nil
 	})
 }

@@ -133,7 +133,7 @@ func TestLoadNamesTheFileAndThePlaceOfAMistake(t *testing.T) {
 		{indexFile, `"ping.json"`, `"pong.json"`, "pong.json: the pack has no such"},
 		{indexFile, `"frame.ping"`, `"Ping"`, "/groups/0/name"},
 		{indexFile, `"kind": "frame"`, `"kind": "body"`, "/groups/0/kind"},
-		{"ping.json", `"number"`, `"float"`, "ping.json: not a schema: at '/properties/load/type'"},
+		{"ping.json", `"number"`, `"float"`, "ping.json: /properties/load/type must be one or more of"},
 		{"ping.json", `"type": "number"`, `"pattern": "(?=a)"`, "/properties/load/pattern"},
 		{"ping.json", id, `"$ref": "../other.json"`, "outside the pack"},
 		{"ping.json", "shared/note.json", "https://vendor.invalid/absent.json", "outside the pack"},

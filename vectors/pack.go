@@ -16,10 +16,9 @@ type Pack struct {
 	// Index is shared by all users of the pack. Do not change it.
 	Index Index
 
-	files   fs.FS
-	schemas *schemaSet
-	frames  map[string]lazySchema
-	bodies  map[string]lazySchema
+	files  fs.FS
+	frames map[string]lazySchema
+	bodies map[string]lazySchema
 }
 
 // Builtin returns the pack that comes with assay. It is cheap: a schema is compiled on first use,
@@ -39,12 +38,13 @@ var builtin = sync.OnceValue(func() *Pack {
 })
 
 func newPack(files fs.FS, index Index) *Pack {
-	p := &Pack{Index: index, files: files, schemas: newSchemaSet(files), frames: map[string]lazySchema{}, bodies: map[string]lazySchema{}}
+	p := &Pack{Index: index, files: files, frames: map[string]lazySchema{}, bodies: map[string]lazySchema{}}
+	set := newSchemaSet(files)
 	for _, frame := range index.Frames {
-		p.frames[frame.Type] = p.schemas.lazy(frame.Schema)
+		p.frames[frame.Type] = lazily(set, frame.Schema)
 	}
 	for _, body := range index.Bodies {
-		p.bodies[body.Name] = p.schemas.lazy(body.Schema)
+		p.bodies[body.Name] = lazily(set, body.Schema)
 	}
 	return p
 }

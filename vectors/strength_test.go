@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/assay/assay/internal/schema"
 )
 
 // A mutant is a schema with one constraint removed, or one bound moved by one step.
@@ -19,7 +21,7 @@ type mutant struct {
 
 var (
 	annotations = []string{"$schema", "title", "description", "x-origin"}
-	bounds      = []string{"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", maxBytesKeyword}
+	bounds      = []string{"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", schema.MaxBytes}
 )
 
 // mutants does not know the keywords, so that a new one is tried too. In named, keys are names of fields or definitions.
@@ -94,14 +96,15 @@ func trials(t *testing.T) (all []trial) {
 }
 
 func flips(t *testing.T, files fs.FS, trials []trial) bool {
-	set := newSchemaSet(files)
+	set, library := newSchemaSet(files), newOracle(files)
 	for _, trial := range trials {
-		schema, err := set.lazy(trial.schema)()
+		ours, err := set.Compile(trial.schema)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for i, value := range trial.values {
-			if (schema.Validate(value) == nil) != trial.valid[i] {
+			if (failures(ours, value) == nil) != trial.valid[i] {
+				agree(t, ours, library, library.compiled(t, trial.schema), value)
 				return true
 			}
 		}

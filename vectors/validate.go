@@ -2,14 +2,10 @@ package vectors
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+	"github.com/assay/assay/internal/strictjson"
 )
 
 // KindFrame is the kind of a whole frame. Every other kind is a body's name.
@@ -26,16 +22,39 @@ type Violation struct {
 
 func (v *Violation) Error() string { return v.Message }
 
-// Validate returns nil if data is a valid frame or body of that kind. It is ParseStrict, then Check.
-func (p *Pack) Validate(kind string, data []byte) *Violation {
-	value, violation := p.ParseStrict(data)
-	if violation != nil {
-		return violation
+var parsers = sync.Pool{New: func() any { return new(strictjson.Parser) }}
+
+// parse lends the value to use, since its memory is used again.
+func (p *Pack) parse(data []byte, use func(*strictjson.Value)) *Violation {
+	parser := parsers.Get().(*strictjson.Parser)
+	defer parsers.Put(parser)
+	limits := strictjson.Limits{Bytes: p.Index.Limits.MaxFrameBytes, Depth: p.Index.Limits.MaxDepth}
+	value, refusal := parser.Parse(string(data[:min(len(data), limits.Bytes+1)]), limits)
+	if refusal == nil {
+		use(value)
 	}
-	return p.Check(kind, value)
+	return (*Violation)(refusal)
 }
 
-// Check holds a parsed value to its schema. Of several violations it always returns the same one.
+// Validate returns nil if data is a valid frame or body of that kind. It is ParseStrict, then Check.
+func (p *Pack) Validate(kind string, data []byte) (violation *Violation) {
+	if refusal := p.parse(data, func(value *strictjson.Value) { violation = p.Check(kind, value) }); refusal != nil {
+		return refusal
+	}
+	return violation
+}
+
+// ParseStrict reads one strict JSON value within the pack's limits on size and depth. The value is made of
+// map[string]any, []any, string, encoding/json's Number, bool and nil.
+//
+// A whole number must be written as plain digits: 1.0, 1e2 and -0 are refused, since parsers disagree on them.
+func (p *Pack) ParseStrict(data []byte) (parsed any, violation *Violation) {
+	violation = p.parse(data, func(value *strictjson.Value) { parsed = value.Any() })
+	return parsed, violation
+}
+
+// Check holds a value to its schema, as ParseStrict or encoding/json decodes it.
+// Of several violations it always returns the same one.
 func (p *Pack) Check(kind string, value any) *Violation {
 	if all := p.violations(kind, value); len(all) > 0 {
 		return all[0]
@@ -43,48 +62,54 @@ func (p *Pack) Check(kind string, value any) *Violation {
 	return nil
 }
 
-func (p *Pack) violations(kind string, value any) []*Violation {
-	compile, violation := p.schemaFor(kind, value)
+func (p *Pack) violations(kind string, value any) (all []*Violation) {
+	// Within this module, a caller in a hurry passes the parser's own tree.
+	tree, ok := value.(*strictjson.Value)
+	if !ok {
+		converted, ok := strictjson.From(value)
+		if tree = &converted; !ok {
+			return []*Violation{{"schema", "the value could not be checked"}}
+		}
+	}
+	compile, violation := p.schemaFor(kind, tree)
 	if violation != nil {
 		return []*Violation{violation}
 	}
 	schema, err := compile()
 	if err != nil {
 		return []*Violation{{"schema", err.Error()}}
-	}
-	err = schema.Validate(value)
-	if err == nil {
+	} else if schema.Valid(tree) {
 		return nil
 	}
-	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
-	if !ok {
-		return []*Violation{{"schema", "the value could not be checked"}}
+	for _, failure := range schema.Failures(tree) {
+		all = append(all, broken(failure.Keyword, failure.Pointer, failure.What))
 	}
-	all := p.explain(nil, failure, value)
+	return inOrder(all)
+}
+
+func inOrder(all []*Violation) []*Violation {
 	slices.SortFunc(all, func(a, b *Violation) int {
 		return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
 	})
-	return all
+	return slices.CompactFunc(all, func(a, b *Violation) bool { return *a == *b })
 }
 
 // schemaFor picks a frame's schema by its type, and refuses what the schema of every frame would.
-func (p *Pack) schemaFor(kind string, value any) (lazySchema, *Violation) {
+func (p *Pack) schemaFor(kind string, value *strictjson.Value) (lazySchema, *Violation) {
 	if kind != KindFrame {
 		if schema, ok := p.bodies[kind]; ok {
 			return schema, nil
 		}
 		return nil, &Violation{"kind", "the pack has no such kind of body"}
 	}
-	frame, ok := value.(map[string]any)
-	if !ok {
+	if value.Kind != strictjson.Object {
 		return nil, broken("type", "", "must be of type object")
 	}
-	named, ok := frame["type"]
-	if !ok {
+	named := value.Get("type")
+	if named == nil {
 		return nil, broken("required", "/type", "is missing")
 	}
-	frameType, _ := named.(string)
-	if schema, ok := p.frames[frameType]; ok {
+	if schema, ok := p.frames[named.Text]; ok && named.Kind == strictjson.String {
 		return schema, nil
 	}
 	return nil, broken("const", "/type", "is not a type of frame")
@@ -92,83 +117,4 @@ func (p *Pack) schemaFor(kind string, value any) (lazySchema, *Violation) {
 
 func broken(keyword, place, what string) *Violation {
 	return &Violation{keyword + "@" + cmp.Or(place, "/"), cmp.Or(place, "the value") + " " + what}
-}
-
-// explain appends a violation for each keyword that failed.
-func (p *Pack) explain(all []*Violation, failure *jsonschema.ValidationError, value any) []*Violation {
-	switch k := failure.ErrorKind.(type) {
-	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
-		for _, cause := range failure.Causes {
-			all = p.explain(all, cause, value)
-		}
-	case *kind.Required:
-		for _, name := range k.Missing {
-			all = append(all, broken("required", p.place(failure.InstanceLocation, value)+"/"+name, "is missing"))
-		}
-	default:
-		keyword, what := describe(k)
-		all = append(all, broken(keyword, p.place(failure.InstanceLocation, value), what))
-	}
-	return all
-}
-
-// place writes a path as a pointer. A key that no schema names came from the input, and shows as a star.
-func (p *Pack) place(path []string, value any) string {
-	var pointer strings.Builder
-	for _, step := range path {
-		switch container := value.(type) {
-		case []any:
-			if i, err := strconv.Atoi(step); err == nil && i < len(container) {
-				value = container[i]
-			}
-		case map[string]any:
-			value = container[step]
-			if !p.schemas.names(step) {
-				step = "*"
-			}
-		}
-		pointer.WriteString("/" + step)
-	}
-	return pointer.String()
-}
-
-// describe uses only what the schema wants. The library's own messages quote the input.
-func describe(failure jsonschema.ErrorKind) (keyword, what string) {
-	keyword = "schema"
-	if path := failure.KeywordPath(); len(path) > 0 {
-		keyword = path[0]
-	}
-	switch k := failure.(type) {
-	case *kind.FalseSchema:
-		return "forbidden", "must be absent here"
-	case *kind.Not:
-		return "not", "has a form that its schema rules out"
-	case *kind.Type:
-		return keyword, "must be of type " + strings.Join(k.Want, " or ")
-	case *kind.Const:
-		return keyword, fmt.Sprintf("must be %v", k.Want)
-	case *kind.Enum:
-		return keyword, fmt.Sprintf("must be one of %v", k.Want)
-	case *kind.Pattern:
-		return keyword, "must match " + k.Want
-	case *kind.AdditionalProperties:
-		return keyword, "has a field that its schema does not name"
-	case *kind.UniqueItems:
-		return keyword, "repeats an item"
-	case *kind.Minimum:
-		return keyword, "must be at least " + k.Want.RatString()
-	case *kind.Maximum:
-		return keyword, "must be at most " + k.Want.RatString()
-	case *kind.MinLength:
-		return keyword, fmt.Sprintf("must have a length of at least %d", k.Want)
-	case *kind.MaxLength:
-		return keyword, fmt.Sprintf("must have a length of at most %d", k.Want)
-	case *kind.MinItems:
-		return keyword, fmt.Sprintf("must list at least %d", k.Want)
-	case *kind.MaxItems:
-		return keyword, fmt.Sprintf("must list at most %d", k.Want)
-	case maxBytes:
-		return keyword, k.LocalizedString(nil)
-	}
-	return keyword, "breaks its schema's " + keyword
 }

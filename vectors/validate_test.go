@@ -3,10 +3,13 @@ package vectors
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 func TestAViolationNamesThePlaceAndRepeatsNothing(t *testing.T) {
@@ -43,6 +46,13 @@ func FuzzParseStrict(f *testing.F) {
 			f.Add(v.Bytes)
 		}
 	})
+	many := `{"k":0`
+	for i := range 40 {
+		many += fmt.Sprintf(`,"%d":"%s\"é"`, i, strings.Repeat("a", i))
+	}
+	for _, end := range []string{`}`, `,"k":0}`, `,"31":0}`, `,"\u00339":0}`} {
+		f.Add([]byte(many + end))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		before := slices.Clone(data)
 		got, violation := Builtin().ParseStrict(data)
@@ -50,15 +60,17 @@ func FuzzParseStrict(f *testing.F) {
 			t.Fatal("the input changed")
 		}
 		if violation != nil {
-			if json.Valid(data) && violation.Rule == "json.syntax" {
-				t.Fatalf("good syntax was refused: %v", violation)
+			// Package jsontext has the same rules, but for those on numbers and the limits.
+			ours := slices.Contains([]string{"json.size", "json.depth", "json.unsafe-integer", "json.integer-form"}, violation.Rule)
+			if !ours && jsontext.Value(data).IsValid() || json.Valid(data) && violation.Rule == "json.syntax" {
+				t.Fatalf("good JSON was refused: %v", violation)
 			}
 			return
 		}
 		var want any
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.UseNumber()
-		if err := decoder.Decode(&want); err != nil || !json.Valid(data) || !reflect.DeepEqual(got, want) {
+		if err := decoder.Decode(&want); err != nil || !jsontext.Value(data).IsValid() || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %v, but encoding/json reads %v: %v", got, want, err)
 		}
 	})

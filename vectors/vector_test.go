@@ -55,7 +55,7 @@ func TestALenientParserFindsAValidFrameBehindEachBreachOfStrictJSON(t *testing.T
 			return
 		}
 		var value any
-		if err := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(v.Bytes, byteOrderMark))).Decode(&value); err != nil {
+		if err := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(v.Bytes, []byte("\uFEFF")))).Decode(&value); err != nil {
 			t.Errorf("%s: %v", v.ID, err)
 		} else if violation := Builtin().Check(v.Kind, value); violation != nil {
 			t.Errorf("%s also breaks %s", v.ID, violation.Rule)

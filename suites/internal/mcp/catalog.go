@@ -1,19 +1,16 @@
 package mcp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/schema"
 	"github.com/assay/assay/internal/text"
 )
 
@@ -120,26 +117,13 @@ func (t tool) flaw() string {
 	if json.Unmarshal(t.InputSchema, &root) != nil || root.Type != "object" {
 		return "has an input schema that is not of the type object"
 	}
-	// A schema from a server must not make assay read a file or a URL, and its patterns are ECMAScript's, not Go's.
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(anySchema{})
-	compiler.UseRegexpEngine(func(string) (jsonschema.Regexp, error) { return regexp.MustCompile(""), nil })
-	// The revision names no dialect, so a schema that names none gets the more tolerant of the usual two.
-	compiler.DefaultDraft(jsonschema.Draft7)
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(t.InputSchema))
+	var document any
+	err := json.Unmarshal(t.InputSchema, &document)
 	if err == nil {
-		err = compiler.AddResource("tool:schema", document)
-	}
-	if err == nil {
-		_, err = compiler.Compile("tool:schema")
+		err = schema.WellFormed(document)
 	}
 	if err != nil {
-		return "has an invalid input schema: " + text.Clip(strings.Join(strings.Fields(err.Error()), " "), 300)
+		return "has an invalid input schema: " + text.Clip(err.Error(), 300)
 	}
 	return ""
 }
-
-// anySchema stands in for every schema that another refers to.
-type anySchema struct{}
-
-func (anySchema) Load(string) (any, error) { return map[string]any{}, nil }
