@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/internal/jsvalue"
 	"github.com/assay/assay/internal/settle"
 	"github.com/assay/assay/internal/text"
-	"github.com/assay/assay/traces/jsvalue"
 )
 
 // A liveSettlement is what "assay settle" was asked to do.

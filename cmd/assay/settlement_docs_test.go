@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay/assay/internal/generated"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/settlement"
 )
 
 func TestTheSettlementRulesTableIsCurrent(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/assay/assay/fakes/controller"
 	"github.com/assay/assay/fakes/editor"
+	"github.com/assay/assay/internal/jsvalue"
 	"github.com/assay/assay/internal/settle"
-	"github.com/assay/assay/traces/jsvalue"
 )
 
 func update(status string) editor.Message {

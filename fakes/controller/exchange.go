@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/assay/assay/fakes/editor"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/settlement"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay/assay/traces/jsvalue"
+	"github.com/assay/assay/internal/jsvalue"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/assay/assay/traces/jsvalue"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/jsvalue"
+	"github.com/assay/assay/internal/settlement"
 )
 
 func (a *attempt) awaitRequest(ctx context.Context) error {

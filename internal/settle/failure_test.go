@@ -13,9 +13,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/internal/jsvalue"
 	"github.com/assay/assay/internal/settle/settletest"
-	"github.com/assay/assay/traces/jsvalue"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/settlement"
 )
 
 var errInjected = errors.New("injected failure")

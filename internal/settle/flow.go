@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/assay/assay/internal/jsvalue"
+	"github.com/assay/assay/internal/settlement"
 	"github.com/assay/assay/internal/text"
-	"github.com/assay/assay/traces/jsvalue"
-	"github.com/assay/assay/traces/settlement"
 )
 
 // BundleName is the file that holds all the evidence. It is stored last, and only for a settled run.

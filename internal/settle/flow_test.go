@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/settle/settletest"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/settlement"
 )
 
 const (

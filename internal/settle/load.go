@@ -8,8 +8,8 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/assay/assay/traces/jsvalue"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/jsvalue"
+	"github.com/assay/assay/internal/settlement"
 )
 
 const pollInterval = 200 * time.Millisecond

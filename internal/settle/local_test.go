@@ -10,7 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/traces/jsvalue"
+	"github.com/assay/assay/internal/jsvalue"
 )
 
 func TestAFolderReplacesOnlyItsOwnFiles(t *testing.T) {

@@ -3,7 +3,7 @@ package settle
 import (
 	"time"
 
-	"github.com/assay/assay/traces/jsvalue"
+	"github.com/assay/assay/internal/jsvalue"
 )
 
 // startSlack is how far a process's start may lie from the time that the controller noted for it.

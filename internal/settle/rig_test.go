@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay/assay/internal/jsvalue"
 	"github.com/assay/assay/internal/settle/settletest"
-	"github.com/assay/assay/traces/jsvalue"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/settlement"
 )
 
 type object = settletest.Object

@@ -12,12 +12,12 @@ import (
 
 	"github.com/onsi/gomega"
 
-	"github.com/assay/assay/traces/jsvalue"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/jsvalue"
+	"github.com/assay/assay/internal/settlement"
 )
 
 func settled(t testing.TB) []byte {
-	data, err := os.ReadFile("../../traces/settlement/testdata/accept/completed-before-stop.json")
+	data, err := os.ReadFile("../../internal/settlement/testdata/accept/completed-before-stop.json")
 	gomega.NewWithT(t).Expect(err).NotTo(gomega.HaveOccurred())
 	return data
 }

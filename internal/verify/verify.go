@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/assay/assay/internal/jsvalue"
 	"github.com/assay/assay/traces"
-	"github.com/assay/assay/traces/jsvalue"
 	"github.com/assay/assay/vectors"
 )
 

@@ -15,10 +15,10 @@ import (
 	"github.com/assay/assay/fakes/editor"
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsvalue"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/settle"
-	"github.com/assay/assay/traces/jsvalue"
-	"github.com/assay/assay/traces/settlement"
+	"github.com/assay/assay/internal/settlement"
 )
 
 // Settlement returns the suite that runs the flow of assay settle on an agent, behind a fake

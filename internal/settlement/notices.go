@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay/assay/traces/jsvalue"
+	"github.com/assay/assay/internal/jsvalue"
 )
 
 // The stages of a notice.

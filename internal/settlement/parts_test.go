@@ -6,7 +6,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/traces/jsvalue"
+	"github.com/assay/assay/internal/jsvalue"
 )
 
 func TestExecutionID(t *testing.T) {

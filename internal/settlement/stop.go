@@ -3,7 +3,7 @@ package settlement
 import (
 	"fmt"
 
-	"github.com/assay/assay/traces/jsvalue"
+	"github.com/assay/assay/internal/jsvalue"
 )
 
 const operator = "local-board"

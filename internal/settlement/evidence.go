@@ -3,7 +3,7 @@
 // denial settlement, v4; docs/settlement.md lists the rules. The package reads no clock and does no I/O.
 package settlement
 
-import "github.com/assay/assay/traces/jsvalue"
+import "github.com/assay/assay/internal/jsvalue"
 
 // MaxEvents is the most rows that a bundle may have.
 const MaxEvents = 20_000
