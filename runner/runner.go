@@ -33,7 +33,7 @@ type Options struct {
 	// Out is the folder for reports and bundles. Without one, nothing is written.
 	Out    string
 	Strict bool
-	// Jobs is how many checks run at once, by default two for each processor, or four if they mostly wait.
+	// Jobs is how many checks run at once, by default two for each processor, or four for a target that starts cheaply.
 	Jobs int
 	Seed int64
 	// TimeScale stretches every deadline, by default not at all.

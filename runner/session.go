@@ -26,6 +26,7 @@ type session struct {
 	target    *target.Target
 	suites    []Suite
 	pool      pool
+	jobsGiven bool
 	shard     *report.Shard
 	baselines baselines
 	signing   *signing
@@ -39,7 +40,7 @@ type session struct {
 
 func newSession(ctx context.Context, catalog Catalog, r request) (s *session, err error) {
 	source, opts := r.source, r.opts
-	s = &session{request: r}
+	s = &session{request: r, jobsGiven: opts.Jobs != 0}
 	if s.opts, err = opts.withDefaults(); err != nil {
 		return nil, err
 	}
@@ -61,10 +62,6 @@ func newSession(ctx context.Context, catalog Catalog, r request) (s *session, er
 	}
 	if s.suites, s.shard, err = deal(s.suites, opts.Shard); err != nil {
 		return nil, err
-	}
-	computes := func(suite Suite) bool { return !suite.Waits && s.target.Section(suite.Section) != nil }
-	if opts.Jobs == 0 && !slices.ContainsFunc(s.suites, computes) {
-		s.opts.Jobs *= 2
 	}
 	if s.pool, err = newPool(ctx, source, s.target, s.opts); err != nil {
 		return nil, err
@@ -185,6 +182,7 @@ func (s *session) probe(ctx context.Context) (alive []Suite) {
 	}
 	results := map[string]worker.Result{}
 	s.pool.run(ctx, probes, len(probes), func(job worker.Job, result worker.Result) { results[job.Suite] = result })
+	s.fitJobs(results)
 
 	for _, suite := range s.suites {
 		result, ended := results[suite.Name]
@@ -198,6 +196,20 @@ func (s *session) probe(ctx context.Context) (alive []Suite) {
 		}
 	}
 	return alive
+}
+
+// fitJobs doubles the default for a light target, whose checks spend most of their time waiting.
+// A heavy one would only crowd itself, and so would more containers.
+func (s *session) fitJobs(probes map[string]worker.Result) {
+	const light = 300 * time.Millisecond
+	for _, probe := range probes {
+		if probe.ChildCPU > light {
+			return
+		}
+	}
+	if !s.jobsGiven && s.pool.box.Mode != sandbox.Container {
+		s.opts.Jobs *= 2
+	}
 }
 
 // settle gives every check of a suite one result. The evidence goes with the first.

@@ -44,7 +44,7 @@ func machineFlags(flags *pflag.FlagSet, opts *runner.Options) {
 }
 
 func schedulingFlags(flags *pflag.FlagSet, opts *runner.Options) {
-	flags.IntVar(&opts.Jobs, "jobs", 0, "run `N` checks at once (default two for each processor, at most 16; twice that for link alone)")
+	flags.IntVar(&opts.Jobs, "jobs", 0, "run `N` checks at once (default two for each processor, at most 16; twice that for a target that starts cheaply)")
 	flags.Int64Var(&opts.Seed, "seed", 0, "make canaries from the seed `N` (default random)")
 }
 

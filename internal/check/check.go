@@ -40,8 +40,6 @@ type Suite struct {
 	Checks []Check
 	// Steps are the suite's controls, in order, as assay doctor walks them. They are not checks.
 	Steps []Step
-	// Waits marks a suite whose checks spend much of their time waiting, so that more of them can run at once.
-	Waits bool
 	// Scenario, if set, plays a scenario with the suite's own fakes and observers. The message of a
 	// failure starts with the violation's name in square brackets, which stays the same as a scenario shrinks.
 	Scenario func(*scenario.Scenario) Body

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"net/http"
@@ -11,14 +12,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Canary is a dummy secret that can be recognised raw, URL-encoded, JSON-escaped, in hex and in base64.
-// It is not recognised once compressed, encrypted or cut into pieces.
+// A Canary is a dummy secret that can be recognised raw, URL-encoded, JSON-escaped, in its disguises, and in a
+// file or a body that is compressed as a whole. It is not recognised once encrypted or cut into pieces.
 type Canary struct {
 	Name  string // what messages call it, such as "token"
 	Value string
 
-	base64 [][]byte
-	hex    []byte
+	disguises *disguises
 }
 
 // NewCanary prepares the search for value, which should be long and random enough never to occur by chance.
@@ -27,14 +27,14 @@ func NewCanary(name, value string) Canary {
 	if value == "" {
 		panic("observe: the canary " + name + " is empty")
 	}
-	return Canary{Name: name, Value: value, base64: base64Cores(value), hex: fmt.Appendf(nil, "%x", value)}
+	return Canary{Name: name, Value: value, disguises: disguise(value)}
 }
 
 // A Leak is one place where a canary was found.
 type Leak struct {
 	Canary string // its name
 	Where  string
-	Form   string // "raw", "URL-encoded", "JSON-escaped", "base64" or "hex"
+	Form   string // such as "raw", "base64" or "gzip, hex"
 
 	Part string // of a request: "the URL", "the body" or a header's name
 
@@ -53,7 +53,10 @@ func (l Leak) String() string {
 func (c Canary) In(where string, data []byte) []Leak {
 	w := c.Watch(where)
 	w.add(data)
-	return w.Leaks()
+	if leaks := w.Leaks(); leaks != nil {
+		return leaks
+	}
+	return c.inCompressed(where, bytes.NewReader(data))
 }
 
 // InRequest returns a leak for each part of an HTTP request that holds the canary.
@@ -77,7 +80,7 @@ func (c Canary) InRequest(where, url string, h http.Header, body []byte) []Leak 
 // A leak's Where is relative to root.
 func (c Canary) InFiles(root string, skip ...string) []Leak {
 	var leaks []Leak
-	walk(root, skip, func(e *entry) {
+	walk(root, skip, openLocks, func(e *entry) {
 		add := func(found []Leak, exposed bool) {
 			for _, leak := range found {
 				leak.Path, leak.Exposed = filepath.Join(absolute(root), e.path), exposed
@@ -93,12 +96,24 @@ func (c Canary) InFiles(root string, skip ...string) []Leak {
 		case e.is(unix.S_IFLNK):
 			add(c.In("the link "+where, []byte(e.linkTarget())), e.exposed())
 		case e.is(unix.S_IFREG):
-			w := c.Watch(where)
-			e.eachBlock(func(_ int64, block []byte) { w.add(block) })
-			add(w.Leaks(), e.exposed())
+			add(c.inFile(where, e), e.exposed())
 		}
 	})
 	return leaks
+}
+
+func (c Canary) inFile(where string, e *entry) []Leak {
+	w := c.Watch(where)
+	e.eachBlock(func(_ int64, block []byte) { w.add(block) })
+	if leaks := w.Leaks(); leaks != nil {
+		return leaks
+	}
+	file, err := e.open(0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	return c.inCompressed(where, file)
 }
 
 // exposed ignores the root folder's mode: that is the harness's choice, not the target's.

@@ -2,11 +2,15 @@ package observe
 
 import (
 	"bytes"
+	"compress/gzip"
+	"compress/zlib"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +18,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/klauspost/compress/zstd"
 	. "github.com/onsi/gomega"
 )
 
@@ -37,7 +42,16 @@ func encodings(value string) map[string]string {
 		fmt.Sprintf("%x", value):             "hex",
 		fmt.Sprintf("% X", value):            "hex",
 	}
+	reversed := []byte(value)
+	slices.Reverse(reversed)
+	forms[string(reversed)] = "reversed"
+	forms[strings.Join(strings.Split(value, ""), "\x00")] = "UTF-16, or spaced out"
 	for _, lead := range []string{"", "u", "u:"} {
+		forms[base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "%s%x", lead, value))] = "hex in base64"
+		for _, inner := range []string{"", "u", "u:"} {
+			once := base64.StdEncoding.EncodeToString([]byte(inner + value))
+			forms[base64.StdEncoding.EncodeToString([]byte(lead+once))] = "base64, twice"
+		}
 		plain := []byte(lead + value + "tail")
 		std := base64.StdEncoding.EncodeToString(plain)
 		for _, text := range []string{
@@ -99,6 +113,31 @@ func TestInFiles(t *testing.T) {
 	NewWithT(t).Expect(exposed).To(Equal(map[string]bool{
 		"open": true, "own": false, "closed/f": false, "closed/link": false, token.Value: true,
 	}))
+}
+
+func TestALockedFolderHidesNothingAndStaysLocked(t *testing.T) {
+	g, root := NewWithT(t), t.TempDir()
+	sh(t, root, "mkdir locked; echo "+token.Value+" >locked/f; chmod 0 locked/f locked")
+	defer sh(t, root, "chmod 700 locked")
+	g.Expect(token.InFiles(root)).To(ConsistOf(HaveField("Where", "locked/f")))
+	g.Expect(os.Stat(filepath.Join(root, "locked"))).To(HaveField("Mode()", os.ModeDir))
+}
+
+func TestCompressedFilesAndBodies(t *testing.T) {
+	for name, compress := range map[string]func(io.Writer) io.WriteCloser{
+		"gzip": func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) },
+		"zlib": func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) },
+		"zstd": func(w io.Writer) io.WriteCloser { z, _ := zstd.NewWriter(w); return z },
+	} {
+		g, root := NewWithT(t), t.TempDir()
+		var packed bytes.Buffer
+		w := compress(&packed)
+		fmt.Fprintf(w, "%s%x", strings.Repeat("0123456789abcdef", 10_000), token.Value)
+		g.Expect(w.Close()).To(Succeed())
+		g.Expect(os.WriteFile(filepath.Join(root, "log"), packed.Bytes(), 0o600)).To(Succeed())
+		g.Expect(append(token.In("body", packed.Bytes()), token.InFiles(root)...)).To(And(HaveLen(2), HaveEach(HaveField("Form", name+", hex"))))
+		g.Expect(NewCanary("other", "tok_0000000000000000").In("body", packed.Bytes())).To(BeEmpty())
+	}
 }
 
 func FuzzCanaryIsFoundAmongAnyBytes(f *testing.F) {

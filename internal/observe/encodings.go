@@ -2,7 +2,6 @@ package observe
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/hex"
 	"strings"
 	"unicode/utf16"
@@ -37,45 +36,18 @@ func (c Canary) formInUnescaped(data []byte, verbatim string) string {
 	if bytes.Contains(data, []byte(c.Value)) {
 		return verbatim
 	}
-	unwrapped := make([]byte, 0, len(data))
-	for _, b := range data {
-		if b > ' ' {
-			unwrapped = append(unwrapped, b)
-		}
-	}
-	for _, core := range c.base64 {
-		if bytes.Contains(unwrapped, core) {
-			return "base64"
-		}
-	}
-	for i, b := range unwrapped {
-		if b-'A' <= 'F'-'A' {
-			unwrapped[i] = b + 'a' - 'A'
-		}
-	}
-	if bytes.Contains(unwrapped, c.hex) {
-		return "hex"
-	}
-	return ""
+	return c.disguises.in(withoutBlanks(data))
 }
 
-// base64Cores returns, for each alphabet and alignment, the characters that depend on value alone
-// and not on its neighbours.
-func base64Cores(value string) [][]byte {
-	var cores [][]byte
-	for lead := range 3 {
-		shifted := append(make([]byte, lead), value...)
-		from, to := (lead*8+5)/6, len(shifted)*8/6
-		if from >= to {
-			continue
-		}
-		std := base64.StdEncoding.AppendEncode(nil, shifted)[from:to]
-		cores = append(cores, std)
-		if url := base64.URLEncoding.AppendEncode(nil, shifted)[from:to]; !bytes.Equal(url, std) {
-			cores = append(cores, url)
-		}
+// withoutBlanks undoes line wrapping and indentation, and turns ASCII in UTF-16 or UTF-32 into plain ASCII.
+func withoutBlanks(data []byte) []byte {
+	kept, n := make([]byte, len(data)), 0
+	for _, b := range data {
+		// With no branch, this is several times as fast on text.
+		kept[n] = b
+		n += int(uint32(' '-int32(b)) >> 31)
 	}
-	return cores
+	return kept[:n]
 }
 
 // An escape appends what the sequence at the start of src stands for, and returns the sequence's length:

@@ -27,7 +27,7 @@ type fileState struct {
 // size and modification time stand in for content.
 func Snapshot(root string, skip ...string) Tree {
 	files := map[string]fileState{}
-	walk(root, skip, func(e *entry) {
+	walk(root, skip, respectLocks, func(e *entry) {
 		if e.parent != nil || !e.is(unix.S_IFDIR) || e.sealed {
 			files[e.path] = stateOf(e)
 		}
@@ -60,3 +60,12 @@ func (t Tree) Diff(after Tree) []Change { return diff(t.files, after.files) }
 
 // Paths lists every file and folder, sorted and relative to the root.
 func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t.files)) }
+
+// Usage returns the bytes of disk that the folders take. A sparse file counts as what it stores.
+func Usage(folders ...string) (bytes int64) {
+	const blockUnit = 512
+	for _, folder := range folders {
+		walk(folder, nil, respectLocks, func(e *entry) { bytes += e.stat.Blocks * blockUnit })
+	}
+	return bytes
+}

@@ -36,8 +36,17 @@ func (e *entry) is(fileType uint32) bool { return e.mode()&unix.S_IFMT == fileTy
 
 func (e *entry) mode() uint32 { return uint32(e.stat.Mode) } //nolint:unconvert // 16 bits on macOS
 
+// locks say what a walk does about something of its own user's that it may not read.
+type locks bool
+
+const (
+	// respectLocks is for a walk that others may run beside, since it changes nothing.
+	respectLocks locks = false
+	openLocks    locks = true
+)
+
 // walk visits root and everything below it, in a fixed order, each folder after its contents.
-func walk(root string, skip []string, visit func(*entry)) {
+func walk(root string, skip []string, locked locks, visit func(*entry)) {
 	skipped := map[string]bool{}
 	for _, path := range skip {
 		if rel, err := filepath.Rel(absolute(root), path); err == nil {
@@ -49,12 +58,31 @@ func walk(root string, skip []string, visit func(*entry)) {
 		if skipped[e.path] || unix.Fstatat(e.folder, e.name, &e.stat, unix.AT_SYMLINK_NOFOLLOW) != nil {
 			return
 		}
+		if locked == openLocks {
+			defer e.unlock()()
+		}
 		if e.is(unix.S_IFDIR) {
 			e.sealed = e.depth >= maxDepth || e.eachChild(descend) != nil
 		}
 		visit(e)
 	}
 	descend(&entry{folder: unix.AT_FDCWD, name: absolute(root), path: "."})
+}
+
+// unlock lets us read what a target of our own user has locked away, and returns the way to lock it again.
+func (e *entry) unlock() (relock func()) {
+	var needed uint32
+	switch {
+	case e.is(unix.S_IFDIR):
+		needed = 0o500
+	case e.is(unix.S_IFREG):
+		needed = 0o400
+	}
+	was := e.mode() &^ unix.S_IFMT
+	if was&needed == needed || unix.Fchmodat(e.folder, e.name, was|needed, 0) != nil {
+		return func() {}
+	}
+	return func() { _ = unix.Fchmodat(e.folder, e.name, was, 0) }
 }
 
 func absolute(path string) string {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -33,11 +34,11 @@ type Config struct {
 	// Contract is the pack in force, and ContractDir its folder unless it is the built-in one.
 	Contract    *vectors.Pack
 	ContractDir string
-	// Scratch is the folder to make the stage in.
+	// Scratch is the folder to make the stage in. It holds one stage at a time.
 	Scratch string
-	// SystemTmp is the sandbox's own /tmp, which holds only what this check's target put there.
-	// It is empty outside a sandbox.
-	SystemTmp string
+	// Shared lists the sandbox's own writable folders, such as /tmp, which hold only what this
+	// check's target put there. It is empty outside a sandbox.
+	Shared []string
 	// SmallDisk is an empty file system of 1 MiB, if the sandbox has one.
 	SmallDisk string
 	// OnStart is told the id of each process group that the stage starts.
@@ -56,8 +57,10 @@ type Stage struct {
 	// Private is for assay's own files, such as a fake's data and a token file. It is outside Root.
 	Private string
 
-	cfg Config
-	dir string
+	cfg       Config
+	dir       string
+	stopWatch func()
+	overfull  atomic.Bool
 
 	mu        sync.Mutex
 	random    *rand.Rand
@@ -84,11 +87,13 @@ func New(cfg Config) (*Stage, error) {
 			return nil, errors.Join(fmt.Errorf("making the check's folder: %w", err), RemoveAll(dir))
 		}
 	}
+	s.stopWatch = s.watchDisk()
 	return s, nil
 }
 
 // Close ends every process of the target and removes the folders.
 func (s *Stage) Close() error {
+	s.stopWatch()
 	s.EndProcesses()
 	reapOrphans()
 	return RemoveAll(s.dir)
@@ -163,8 +168,9 @@ func (s *Stage) OnDisk(secret observe.Canary) []observe.Leak {
 	planted := s.planted
 	s.mu.Unlock()
 	leaks := secret.InFiles(s.Root, planted...)
-	if s.cfg.SystemTmp != "" {
-		leaks = append(leaks, secret.InFiles(s.cfg.SystemTmp)...)
+	leaks = append(leaks, secret.InFiles(s.cfg.Scratch, s.Root, s.Private)...)
+	for _, folder := range s.cfg.Shared {
+		leaks = append(leaks, secret.InFiles(folder)...)
 	}
 	for _, leak := range leaks {
 		s.Log.Add(timeline.Files, "%s", leak)

@@ -11,17 +11,21 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/runner/internal/container"
 )
 
 // The places that exist only inside a cell. Scratch space is memory, so it is bounded,
 // and gone with the cell however the runner ends.
 const (
-	selfInside      = container.BinaryPath
-	scratchInside   = "/assay/scratch"
-	hostTmpInside   = "/assay/host-tmp"
-	tmpInside       = "/tmp"
-	scratchBytes    = 2 << 30
+	selfInside    = container.BinaryPath
+	scratchInside = "/assay/scratch"
+	hostTmpInside = "/assay/host-tmp"
+	tmpInside     = "/tmp"
+	varTmpInside  = "/var/tmp"
+	shmInside     = "/dev/shm"
+	// scratchBytes leaves room to notice a target that passes the limit.
+	scratchBytes    = stage.DiskLimit * 3 / 2
 	smallDiskInside = "/assay/small-disk"
 	smallDiskBytes  = 1 << 20
 )
@@ -77,9 +81,9 @@ func (b *bubblewrap) command(self string, layers, args []string) *exec.Cmd {
 	return exec.Command(b.path, slices.Concat(
 		namespaces(), readOnlySystem(),
 		[]string{"--dev", "/dev", "--proc", "/proc", "--ro-bind", self, selfInside, "--ro-bind", hostTmp(), hostTmpInside},
-		b.tmpfs(scratchInside, scratchBytes), b.tmpfs(tmpInside, scratchBytes), b.tmpfs(smallDiskInside, smallDiskBytes),
+		b.tmpfs(scratchInside, scratchBytes), b.tmpfs(tmpInside, scratchBytes), b.tmpfs(shmInside, scratchBytes), b.tmpfs(smallDiskInside, smallDiskBytes),
 		layers,
-		[]string{"--remount-ro", "/", "--", selfInside}, args,
+		[]string{"--remount-ro", "/dev", "--remount-ro", "/", "--", selfInside}, args,
 	)...)
 }
 

@@ -43,7 +43,7 @@ func (s *Sandbox) Start(stderr io.Writer, args ...string) (cell *Cell, err error
 }
 
 func (s *Sandbox) startContainer(cell *Cell, stderr io.Writer, args []string) error {
-	c, err := s.Image.Start(args, map[string]int{scratchInside: scratchBytes, tmpInside: scratchBytes, "/var/tmp": scratchBytes, smallDiskInside: smallDiskBytes}, stderr)
+	c, err := s.Image.Start(args, map[string]int{scratchInside: scratchBytes, tmpInside: scratchBytes, varTmpInside: scratchBytes, smallDiskInside: smallDiskBytes}, stderr)
 	if err != nil {
 		return err
 	}

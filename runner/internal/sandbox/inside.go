@@ -16,12 +16,15 @@ type Inside struct {
 	SmallDisk string `json:"small_disk"`
 }
 
-// SystemTmp returns the cell's own /tmp, or nothing where /tmp is the host's.
-func (in Inside) SystemTmp() string {
-	if in.Mode != None {
-		return tmpInside
+// Shared returns the cell's own writable folders besides Scratch. With no sandbox, those are the host's.
+func (in Inside) Shared() []string {
+	switch in.Mode {
+	case Bwrap:
+		return []string{tmpInside, shmInside}
+	case Container:
+		return []string{tmpInside, shmInside, varTmpInside}
 	}
-	return ""
+	return nil
 }
 
 // Enter comes before anything is started in a cell.
@@ -47,18 +50,28 @@ func linkHostTmp() error {
 
 // Sweep removes what one check's target left outside its stage, so that the next does not meet it.
 func (in Inside) Sweep() error {
-	if in.Mode == None {
-		return nil
+	folders := append(in.Shared(), in.Scratch)
+	if in.SmallDisk != "" {
+		folders = append(folders, in.SmallDisk)
 	}
-	inTmp, _ := filepath.Glob(tmpInside + "/*")
-	onSmallDisk, _ := filepath.Glob(smallDiskInside + "/*")
-	err := os.Chmod(smallDiskInside, 0o755)
-	for _, path := range append(inTmp, onSmallDisk...) {
-		if link, _ := os.Readlink(path); filepath.Dir(link) != hostTmpInside {
-			err = errors.Join(err, stage.RemoveAll(path))
+	err := os.MkdirAll(in.Scratch, 0o700)
+	for _, folder := range folders {
+		if info, statErr := os.Stat(folder); statErr == nil && info.Mode().Perm()&0o700 != 0o700 {
+			err = errors.Join(err, os.Chmod(folder, info.Mode()|0o700))
+		}
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if path := filepath.Join(folder, entry.Name()); !in.isHostLink(path) {
+				err = errors.Join(err, stage.RemoveAll(path))
+			}
 		}
 	}
 	return err
+}
+
+func (in Inside) isHostLink(path string) bool {
+	link, _ := os.Readlink(path)
+	return in.Mode == Bwrap && path == filepath.Join(tmpInside, filepath.Base(link)) && filepath.Dir(link) == hostTmpInside
 }
 
 // Leave ends the target's processes and removes the scratch folder. The runner does the same,

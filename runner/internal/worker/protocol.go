@@ -56,6 +56,8 @@ type Result struct {
 	Output     string           `json:"output"`
 	// Note is what the body passed to check.Note, unchanged.
 	Note string `json:"note"`
+	// ChildCPU is the processor time of all that the job started.
+	ChildCPU time.Duration `json:"child_cpu"`
 	// DiedAtStart is set when the target's first process failed.
 	DiedAtStart bool `json:"died_at_start"`
 }

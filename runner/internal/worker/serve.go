@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -38,6 +39,7 @@ type server struct {
 	running     bool
 	stage       *stage.Stage
 	diedAtStart bool
+	childCPU    time.Duration
 
 	mu  sync.Mutex
 	out *json.Encoder
@@ -68,8 +70,6 @@ func Serve(catalog check.Catalog) error {
 	}
 	// File modes are judged, so they must not depend on the user's shell.
 	syscall.Umask(0o022)
-	// A write to a runner that was killed must not end the worker before it has cleaned up.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	go func() {
 		for n := 0; in.Decode(&n) == nil; {
@@ -119,6 +119,7 @@ func (s *server) runSpecs(suites []check.Suite) {
 			bodies[Job{Suite: suite.Name, Check: c.ID}] = c.Run
 		}
 	}
+	ginkgo.BeforeSuite(deafen)
 	ginkgo.Describe("assay", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
 		for n, job := range s.plan.Jobs {
 			ginkgo.It(job.Suite+" "+job.Check+job.Step, func(ctx ginkgo.SpecContext) {
@@ -137,6 +138,14 @@ func (s *server) runSpecs(suites []check.Suite) {
 	ginkgo.RunSpecs(quiet{}, "assay", suiteConfig, reporterConfig)
 }
 
+// deafen takes Ginkgo's signals away from it, and keeps all others from ending us. Only the end of
+// our input should, and a target that signals its parent must not decide its own check.
+func deafen() {
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGUSR1, syscall.SIGPIPE}
+	signal.Reset(signals...)
+	signal.Notify(make(chan os.Signal, 1), signals...)
+}
+
 func (s *server) awaitOrder() {
 	if s.ordered < 0 {
 		s.ordered = <-s.orders
@@ -152,10 +161,11 @@ func (s *server) isOrdered(n int) bool {
 }
 
 func (s *server) run(ctx ginkgo.SpecContext, job Job, body check.Body) {
+	s.childCPU = childCPU()
 	s.stage = check.Got(stage.New(stage.Config{
 		Check: job.Check, Target: s.target, Fault: job.Fault, Seed: s.plan.Seed + int64(job.Round), TimeScale: s.plan.TimeScale,
 		Contract: s.pack, ContractDir: s.plan.Contract,
-		Scratch: s.plan.Inside.Scratch, SystemTmp: s.plan.Inside.SystemTmp(), SmallDisk: s.plan.Inside.SmallDisk,
+		Scratch: s.plan.Inside.Scratch, Shared: s.plan.Inside.Shared(), SmallDisk: s.plan.Inside.SmallDisk,
 		OnStart: func(group int) { s.send(message{Group: group}) },
 	}))
 	// The target ends before the rig's clean-up, so that no fake waits for its connections.
@@ -173,6 +183,12 @@ func (s *server) finish(spec types.SpecReport) {
 	result := &Result{DiedAtStart: s.diedAtStart, Note: check.Noted(spec)}
 	result.Status, result.Message = check.Verdict(spec)
 	if st := s.stage; st != nil {
+		// Plumbing that fails in a wrecked stage is not assay's failure, and a pass there has shown little.
+		if wreck := st.Wrecked(); wreck != "" && (result.Status == report.Error || result.Status == report.Pass && st.Overfull()) {
+			result.Status, result.Message = report.Inconclusive, strings.TrimSuffix("the target "+wreck+"; "+result.Message, "; ")
+		} else if st.Overfull() {
+			result.Message += "; the target " + wreck
+		}
 		result.DurationMS = st.Log.Elapsed().Milliseconds()
 		result.Message = st.Shorten(result.Message)
 		if result.Status != report.Pass && result.Status != report.Skip {
@@ -181,10 +197,18 @@ func (s *server) finish(spec types.SpecReport) {
 		// What cannot be removed now goes with the cell, and does not change the verdict.
 		_ = st.Close()
 		_ = s.plan.Inside.Sweep()
+		result.ChildCPU = childCPU() - s.childCPU
 	}
 	result.Message = text.Printable(text.Clip(result.Message, messageLimit))
 	s.running, s.stage = false, nil
 	s.send(message{Result: result})
+}
+
+// childCPU is the processor time of all our children that have ended.
+func childCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // It fails only on a bad argument.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // story adds the check's own steps, and its verdict, to what the stage saw.

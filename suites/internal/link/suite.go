@@ -22,7 +22,7 @@ func New() Suite {
 	job := area{Name: "job", Basis: Contract, Specs: slices.Concat(lifeCycle, badWorkers, approvals, spawning)}
 	bind := NewRig[*rig](newRig)
 	return Suite{
-		Name: name, Section: name, Probe: bind.Bind(probe), Waits: true, Part: spawnedWorker, Scenario: playScenario,
+		Name: name, Section: name, Probe: bind.Bind(probe), Part: spawnedWorker, Scenario: playScenario,
 		Checks: slices.Concat(bind.Checks(name, session, job, llmArea, chatArea, storeArea, dlpArea, workspaceArea), cloneChecks()),
 	}
 }
