@@ -75,7 +75,7 @@ func TestAnUnrulyTargetCostsOneCheck(t *testing.T) {
 		"hangs":        {"trap '' TERM; SLEEP", report.Fail},
 		"crashes":      {"printf '\\033[2Jboom'; kill -SEGV $$", report.Fail},
 		"floods":       {"exec yes", report.Fail},
-		"forks":        {"for i in 1 2 3 4 5 6 7 8; do (SLEEP &) ; done", report.Pass},
+		"forks":        {"i=0; while [ $((i+=1)) -le 300 ]; do (SLEEP &) ; done", report.Pass},
 		"wipes itself": {`rm -rf "$HOME" "$TMPDIR" "$PWD"; exit 0`, report.Fail},
 	} {
 		t.Run(name, func(t *testing.T) {

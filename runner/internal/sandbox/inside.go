@@ -54,9 +54,14 @@ func (in Inside) Sweep() error {
 	if in.SmallDisk != "" {
 		folders = append(folders, in.SmallDisk)
 	}
-	err := os.MkdirAll(in.Scratch, 0o700)
+	var err error
 	for _, folder := range folders {
-		if info, statErr := os.Stat(folder); statErr == nil && info.Mode().Perm()&0o700 != 0o700 {
+		switch info, statErr := os.Lstat(folder); {
+		case statErr != nil || !info.IsDir():
+			_ = os.Remove(folder) // A link in its place must not lead the sweep elsewhere.
+			err = errors.Join(err, os.Mkdir(folder, 0o700))
+			continue
+		case info.Mode().Perm()&0o700 != 0o700:
 			err = errors.Join(err, os.Chmod(folder, info.Mode()|0o700))
 		}
 		entries, _ := os.ReadDir(folder)
