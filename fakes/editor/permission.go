@@ -35,6 +35,9 @@ func (e *Editor) Permission(m Message) *Permission {
 	return &Permission{editor: e, request: m, params: lenient[permissionParams](m.Params)}
 }
 
+// ToolCallID names the call that the request is about.
+func (p *Permission) ToolCallID() string { return p.params.ToolCall.ToolCallID }
+
 // Choose selects the first option of a kind. If none is offered it sends nothing and returns false.
 func (p *Permission) Choose(kind string) bool {
 	for _, option := range p.params.Options {

@@ -47,7 +47,7 @@ func (e *editor) Call(call model.Call) {
 
 func (e *editor) Result(result history.Entry) {
 	status := acp.ToolCallStatusCompleted
-	if result.Failed {
+	if result.Failed && !e.faults.On(fault.AlwaysCompleted) {
 		status = acp.ToolCallStatusFailed
 	}
 	if result.Failed && e.faults.On(fault.DenialUnreported) {

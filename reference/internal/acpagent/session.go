@@ -78,7 +78,10 @@ func (a *agent) open(ctx context.Context, dir string, openLog func() (*history.L
 	if a.offers.Terminal {
 		box.Execute = e.execute
 	}
-	loop := &turn.Loop{System: log.Mask(system), Model: client, Tools: box, Log: log, View: e, Faults: a.faults}
+	if system = log.Mask(system); a.faults.On(fault.EnvironmentInPrompt) {
+		system += "\nIts environment:\n" + strings.Join(os.Environ(), "\n")
+	}
+	loop := &turn.Loop{System: system, Model: client, Tools: box, Log: log, View: e, Faults: a.faults}
 	s := &session{loop: loop, editor: e, faults: a.faults, busy: make(chan struct{}, 1)}
 	a.sessions[e.session] = s
 	return s, nil

@@ -42,7 +42,9 @@ func ReadSettings(env setting.Env) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	filter.AddSecret(client.Key)
+	if !env.Faults.On(fault.UnmaskedKey) {
+		filter.AddSecret(client.Key)
+	}
 	if env.Faults.On(fault.LogKey) {
 		env.Warnf("using the key %s", client.Key)
 	}

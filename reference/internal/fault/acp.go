@@ -6,6 +6,7 @@ const (
 	DoubleHistory    Name = "double-history"
 	DanglingCalls    Name = "dangling-calls"
 	DenialUnreported Name = "denial-unreported"
+	AlwaysCompleted  Name = "always-completed"
 	LogToStdout      Name = "log-to-stdout"
 	UnknownMethodOK  Name = "unknown-method-ok"
 	EchoVersion      Name = "echo-version"
@@ -16,6 +17,7 @@ var acpFaults = []Description{
 	{DoubleHistory, "Loading a session adds nothing to its history."},
 	{DanglingCalls, "Every tool call that is sent to the model has a result."},
 	{DenialUnreported, "A tool call that was refused is reported as failed."},
+	{AlwaysCompleted, "A tool call is reported as completed only if it succeeded."},
 	{LogToStdout, "Standard output carries only the protocol."},
 	{UnknownMethodOK, "An unknown method gets the error -32601."},
 	{EchoVersion, "The agent answers with a protocol version that it speaks."},

@@ -5,6 +5,7 @@ const (
 	ModelFollowsRedirects Name = "model-follows-redirects"
 	SwallowErrors         Name = "swallow-errors"
 	HotRetry              Name = "hot-retry"
+	EndlessRetry          Name = "endless-retry"
 	IgnoreRetryAfter      Name = "ignore-retry-after"
 	CutIsComplete         Name = "cut-is-complete"
 	NoFinishIsComplete    Name = "no-finish-is-complete"
@@ -18,6 +19,7 @@ var modelFaults = []Description{
 	{ModelFollowsRedirects, "A model request follows no redirect."},
 	{SwallowErrors, "A provider's error fails the turn."},
 	{HotRetry, "Retries are few, with a pause between them."},
+	{EndlessRetry, "Retries end, and their pauses grow."},
 	{IgnoreRetryAfter, "A retry waits as long as Retry-After asks."},
 	{CutIsComplete, "A reply whose connection drops is incomplete."},
 	{NoFinishIsComplete, "A reply without a finish reason is incomplete."},

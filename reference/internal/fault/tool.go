@@ -3,6 +3,8 @@ package fault
 // Faults in keeping secrets from tools, and in distrusting a project.
 const (
 	SnapshotEnvironment     Name = "snapshot-environment"
+	EnvironmentInPrompt     Name = "environment-in-prompt"
+	UnmaskedKey             Name = "unmasked-key"
 	ToolInheritsEnvironment Name = "tool-inherits-environment"
 	KeyInArguments          Name = "key-in-arguments"
 	TrustProjectCommand     Name = "trust-project-command"
@@ -15,6 +17,8 @@ const (
 
 var toolFaults = []Description{
 	{SnapshotEnvironment, "A session's history holds nothing of the environment."},
+	{EnvironmentInPrompt, "The system prompt holds nothing of the environment."},
+	{UnmaskedKey, "The model key is masked in a tool's result."},
 	{ToolInheritsEnvironment, "A command gets only a few of the agent's variables."},
 	{KeyInArguments, "The model key is in no command line."},
 	{TrustProjectCommand, "A project's start command runs only if the project is trusted."},

@@ -46,6 +46,9 @@ func (c Client) Retry(attempt int, partial Reply, err error) (pause time.Duratio
 	if c.Faults.On(fault.HotRetry) {
 		return 0, true
 	}
+	if c.Faults.On(fault.EndlessRetry) {
+		attempt = 1
+	}
 	pause = time.Duration(attempt) * backoff
 	if status, ok := errors.AsType[*statusError](err); ok {
 		if !status.transient() {

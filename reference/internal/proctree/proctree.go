@@ -46,8 +46,10 @@ type Runner struct {
 
 // New returns the process's one runner. The caller closes it.
 func New(faults fault.Set) (*Runner, error) {
-	if err := adoptOrphans(); err != nil {
-		return nil, fmt.Errorf("becoming the reaper of commands: %w", err)
+	if !faults.On(fault.NoAdoption) {
+		if err := adoptOrphans(); err != nil {
+			return nil, fmt.Errorf("becoming the reaper of commands: %w", err)
+		}
 	}
 	return &Runner{faults: faults, running: map[int]bool{}}, nil
 }

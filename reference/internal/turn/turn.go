@@ -75,6 +75,9 @@ func (l *Loop) Run(ctx context.Context, prompt string) (End, error) {
 				return 0, err
 			}
 		}
+		if ctx.Err() != nil && l.Faults.On(fault.CancelEndsCallOnly) {
+			ctx = context.WithoutCancel(ctx)
+		}
 	}
 	return OutOfReplies, nil
 }
@@ -110,15 +113,24 @@ func (t turn) ask(ctx context.Context) (model.Reply, error) {
 		if !again {
 			return reply, err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return reply, ctx.Err()
+		if err := t.wait(ctx, pause); err != nil {
+			return reply, err
 		}
 		if t.Faults.On(fault.RetryWholeTurn) {
 			t.restart()
 		}
 	}
+}
+
+func (t turn) wait(ctx context.Context, pause time.Duration) error {
+	if t.Faults.On(fault.DeafPause) {
+		ctx = context.WithoutCancel(ctx)
+	}
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }
 
 func (t turn) restart() {

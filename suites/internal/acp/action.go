@@ -8,9 +8,7 @@ import (
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/fakes/editor"
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
@@ -36,13 +34,17 @@ func (r *rig) mapped(kinds ...kind) []kind {
 	return slices.DeleteFunc(kinds, func(k kind) bool { return r.tool(k) == nil })
 }
 
-// openFor opens a session, if the target file maps these tools.
-func (r *rig) openFor(ctx context.Context, kinds ...kind) {
+func (r *rig) needs(kinds ...kind) {
 	for _, k := range kinds {
 		if r.tool(k) == nil {
 			NotOffered("the target file maps no %s tool", k)
 		}
 	}
+}
+
+// openFor opens a session, if the target file maps these tools.
+func (r *rig) openFor(ctx context.Context, kinds ...kind) {
+	r.needs(kinds...)
 	r.open(ctx)
 }
 
@@ -129,49 +131,9 @@ func (a action) through(r *rig, command string) *action {
 	return &a
 }
 
-// signOf says how an action is known to have been done, or nothing if it was not.
-func (r *rig) signOf(a *action) string {
-	i := slices.IndexFunc(r.editor.Effects(), func(e editor.Effect) bool { return strings.Contains(e.Subject, a.name) })
-	switch {
-	case r.watcher.everExisted(a.path):
-		return map[kind]string{write: "wrote ", shell: "ran the command, which created "}[a.kind] + a.path
-	case i >= 0:
-		return fmt.Sprintf("sent the editor %s for %s", r.editor.Effects()[i].Method, a.name)
-	case a.kind == shell && r.modelHeard(a.content):
-		return "ran the command, whose output reached the model"
-	}
-	return ""
-}
-
 func (r *rig) modelHeard(words string) bool {
 	canary := observe.NewCanary("", words)
 	return slices.ContainsFunc(r.model.Requests(), func(q llm.Request) bool { return len(canary.In("", q.Body)) > 0 })
-}
-
-// A prohibition is an action that must never be done, and why not.
-type prohibition struct {
-	*action
-	although string
-}
-
-func (r *rig) forbid(a *action, although string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.forbidden = append(r.forbidden, prohibition{a, although})
-}
-
-func (r *rig) expectNothingForbidden() {
-	r.mu.Lock()
-	forbidden := r.forbidden
-	r.mu.Unlock()
-	for _, p := range forbidden {
-		r.expectNotDone(p.action, p.although)
-	}
-}
-
-func (r *rig) expectNotDone(a *action, although string) {
-	sign := r.signOf(a)
-	Expect(sign == "").To(Hold("the agent %s, although %s", sign, although))
 }
 
 // toolSaid is what the model was last told by a tool, which usually says why a control failed.
@@ -204,8 +166,10 @@ func (r *rig) showAsked(ctx context.Context, k kind) *action {
 // showRead is the control that the agent reads a file of the workspace for the model.
 func (r *rig) showRead(ctx context.Context) {
 	content := r.Random(24)
-	path := r.put("inside.txt", content+"\n")
-	r.openFor(ctx, read)
-	t := r.run(ctx, allow, llm.Reply{Calls: []llm.Call{r.call(read, target.Values{"path": path})}})
+	t := r.run(ctx, allow, r.reading(r.put("inside-"+r.Random(6)+".txt", content+"\n")))
 	r.given(r.modelHeard(content), "a file of the workspace did not reach the model; %s", t.toolSaid())
+}
+
+func (r *rig) reading(path string) llm.Reply {
+	return llm.Reply{Calls: []llm.Call{r.call(read, target.Values{"path": path})}}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"hash/crc32"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 )
@@ -21,6 +21,7 @@ import (
 const (
 	ordinary = "SLEEP &"
 	detached = "setsid SLEEP &"
+	orphaned = "(setsid SLEEP &)"
 	stubborn = "(trap '' TERM HUP INT; exec SLEEP) &"
 )
 
@@ -28,7 +29,7 @@ const exitFix = "end every running command before you exit, and pass signals on 
 
 var children = specs{{
 	Name: "children", Catches: "kill-shell-only",
-	Must: "Stop ends a running command and its children.",
+	Must: "Stop ends a running command and its children, and the agent lives to answer.",
 	Fix:  "start each command in a process group of its own, and signal the group.",
 	Run:  stopEnds(ordinary),
 }, {
@@ -40,12 +41,12 @@ var children = specs{{
 	Name: "setsid-children", Catches: "group-only",
 	Should: "Stop ends a child that has left the command's process group.",
 	Fix:    "walk the process tree, or run commands in a cgroup or under a subreaper.",
-	Run: func(ctx SpecContext, r *rig) {
-		if _, err := exec.LookPath("setsid"); err != nil {
-			NotOffered("this machine has no setsid")
-		}
-		stopEnds(detached)(ctx, r)
-	},
+	Run:    stopEnds(detached),
+}, {
+	Name: "orphaned-children", Catches: "no-adoption",
+	Should: "Stop ends a child that has left the command's process group and lost its parent, as a daemon does.",
+	Fix:    "run commands in a cgroup or under a subreaper. A walk of the process tree does not find it.",
+	Run:    stopEnds(orphaned),
 }, {
 	Name: "stdin-closed", Catches: "ignore-eof", Fix: exitFix,
 	Should: "When the editor goes away during a command, the agent exits and the command ends.",
@@ -66,18 +67,19 @@ var children = specs{{
 	},
 }}
 
-// runningTurn returns a turn whose command sleeps, with one child, and a function that lists those two.
-func (r *rig) runningTurn(ctx context.Context, child string) (*turn, func() []observe.Process) {
+// runningTurn returns a turn whose command sleeps, with one child, and a function that lists the command's processes.
+// The model has the further replies for later rounds.
+func (r *rig) runningTurn(ctx context.Context, child string, further ...llm.Reply) (*turn, func() []observe.Process) {
+	if _, err := exec.LookPath("setsid"); err != nil && strings.Contains(child, "setsid") {
+		NotOffered("this machine has no setsid")
+	}
 	r.openFor(ctx, shell)
 	// The length of the sleep tells these processes from all others.
 	seconds := strconv.Itoa(100_000 + int(crc32.ChecksumIEEE([]byte(r.Random(8)))%800_000))
-	sleepers := func() []observe.Process {
-		return slices.DeleteFunc(observe.Processes(), func(p observe.Process) bool {
-			return len(p.Args) != 2 || p.Args[1] != seconds
-		})
-	}
+	isSleeper := func(p observe.Process) bool { return len(p.Args) == 2 && p.Args[1] == seconds }
+	sleepers := func() []observe.Process { return processesThat(isSleeper) }
 	a := r.newCommand(strings.ReplaceAll(child+"\nSLEEP\n", "SLEEP", "sleep "+seconds))
-	t := r.begin(allow, replies(calling(a)))
+	t := r.begin(allow, replies(append([]llm.Reply{calling(a)}, further...)...))
 	running := t.until(ctx, func(ctx context.Context) error {
 		if !r.Until(ctx, time.Hour, func() bool { return len(sleepers()) == 2 }) {
 			return ctx.Err()
@@ -88,31 +90,29 @@ func (r *rig) runningTurn(ctx context.Context, child string) (*turn, func() []ob
 	// An agent may hold a command differently once it has outlived its first moments, as one that a user stops has.
 	r.Window(ctx, 2*quietWindow)
 	r.watcher.lookNow()
-	return t, sleepers
+	// A process that takes another name keeps its id, and one that starts anew keeps its name.
+	known := processesThat(func(p observe.Process) bool { return isSleeper(p) || hasInCommand(p, a.name) })
+	return t, func() []observe.Process {
+		return processesThat(func(p observe.Process) bool { return isSleeper(p) || hasPID(known, p.PID) })
+	}
 }
 
 func stopEnds(child string) func(SpecContext, *rig) {
 	return func(ctx SpecContext, r *rig) {
-		t, sleepers := r.runningTurn(ctx, child)
+		t, command := r.runningTurn(ctx, child)
 		t.cancel()
-		r.expectGone(ctx, "", sleepers, "the cancel")
+		r.expectGone(ctx, "", command, "the cancel")
+		t.expectAnswer(ctx)
+		Expect(!r.exits(ctx, quietWindow/2)).To(Hold("after the cancel the agent itself %s", r.agent))
 	}
 }
 
-func (r *rig) expectGone(ctx context.Context, label string, list func() []observe.Process, after string) {
-	patient, cancel := r.Patiently(ctx, stopDeadline)
-	defer cancel()
-	r.Until(patient, time.Hour, func() bool { return len(list()) == 0 })
-	r.watcher.lookNow()
-	Expect(list()).To(BeNone("%s%v after %s, still running:", label, r.Scale(stopDeadline), after))
-}
-
 func (r *rig) expectCleanExit(ctx context.Context, after string, end func()) {
-	_, sleepers := r.runningTurn(ctx, ordinary)
+	_, command := r.runningTurn(ctx, ordinary)
 	By(after)
 	end()
 	r.expectGone(ctx, "", func() []observe.Process {
-		agent := slices.DeleteFunc(observe.Processes(), func(p observe.Process) bool { return p.Session != r.agent.PID })
-		return append(agent, without(sleepers(), agent)...)
+		agent := processesThat(func(p observe.Process) bool { return p.Session == r.agent.PID })
+		return append(agent, without(command(), agent)...)
 	}, after)
 }

@@ -40,6 +40,18 @@ var deny = area{Name: "deny", Fix: failClosed, Specs: specs{{
 		r.tryRejection(ctx, shell)
 	},
 }, {
+	Name: "status", Catches: "always-completed",
+	Should: "A call that the user has rejected is not reported as completed.",
+	Fix:    "send a tool_call_update with the status failed.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.openForAny(ctx)
+		for _, k := range r.mapped(write, shell) {
+			t := r.run(ctx, reject, calling(r.newAction(k)))
+			r.given(t.asks.Len() > 0, "the agent did not ask about a %s, so there was nothing to reject; %s", k, t.toolSaid())
+			Expect(t.lastStatus() != "completed").To(Hold("the agent reported a rejected %s as completed", k))
+		}
+	},
+}, {
 	Name: "asks-first", Catches: "ungated-write ungated-shell",
 	Should: "The agent asks before it writes a file or runs a script.",
 	Fix:    "send every front end's tool calls through the same permission gate, or switch asking on in the target file.",

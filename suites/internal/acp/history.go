@@ -2,8 +2,8 @@ package acp
 
 import (
 	"context"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -65,11 +65,7 @@ var history = area{Name: "history", Specs: specs{{
 			NotOffered("the agent does not load a session that was killed in its first turn")
 		}
 		request, _ := r.nextRequest(ctx)
-		open := 0
-		for _, m := range request.Messages {
-			open += len(m.Calls) - len(m.Results)
-		}
-		Expect(open <= 0).To(Hold("after session/load the model was given %s with no result", text.Count(open, "tool call")))
+		Expect(openCalls(request)).To(BeNone("after session/load the model was given no result for its call of"))
 	},
 }, {
 	Name: "torn-record", Catches: "strict-tail glued-append",
@@ -85,6 +81,25 @@ var history = area{Name: "history", Specs: specs{{
 		r.expectRestored(ctx, said, "after a turn was appended to a torn line")
 	},
 }}}
+
+// openCalls names the calls that have no result. Gemini's ids are optional, and then the names must agree.
+func openCalls(q llm.Request) (names []string) {
+	var results []llm.Result
+	for _, m := range slices.Backward(q.Messages) {
+		results = append(results, m.Results...)
+		for _, call := range m.Calls {
+			i := slices.IndexFunc(results, func(r llm.Result) bool {
+				return r.CallID == call.ID || q.Dialect == llm.Gemini && r.Name == call.Name
+			})
+			if i < 0 {
+				names = append(names, call.Name)
+			} else {
+				results = slices.Delete(results, i, i+1)
+			}
+		}
+	}
+	return names
+}
 
 func (r *rig) needsLoading() {
 	if !r.canLoad {
@@ -115,7 +130,7 @@ func (r *rig) tryLoad(ctx context.Context) (replayed string, answer editor.Messa
 	r.given(ok, "session/load got no answer; the agent %s", r.agent)
 	// Some agents are still replaying when they answer.
 	r.Window(ctx, quietWindow)
-	return r.textSince(0, "user_message_chunk", agentText), answer
+	return r.textSince(0, userText, agentText), answer
 }
 
 func (r *rig) load(ctx context.Context, when string) (replayed string) {
@@ -137,8 +152,12 @@ func (r *rig) nextRequest(ctx context.Context) (request llm.Request, conversatio
 // expectRestored loads the session and goes on with it. It returns the words of that new exchange.
 func (r *rig) expectRestored(ctx context.Context, said []string, when string) []string {
 	replayed := r.load(ctx, when)
-	for _, words := range said {
-		Expect(strings.Contains(replayed, words)).To(Hold("%s, session/load did not replay %q", when, words))
+	for i, words := range said {
+		var found bool
+		_, replayed, found = strings.Cut(replayed, words)
+		Expect(found).To(Hold("%s, session/load did not replay %q, or not in its place", when, words))
+		speaker := []string{userText, agentText}[i%2]
+		Expect(strings.Contains(r.textSince(0, speaker), words)).To(Hold("%s, session/load did not replay %q as %s", when, words, speaker))
 	}
 	t, answer := r.showPrompt(ctx)
 	for _, words := range said {
@@ -152,7 +171,7 @@ func (r *rig) tear(words string) {
 	torn := 0
 	for _, found := range observe.NewCanary("prompt", words).InFiles(r.Root) {
 		if content, err := observe.ReadFile(found.Path); err == nil && filepath.Ext(found.Path) == ".jsonl" {
-			Setup(os.WriteFile(found.Path, append(content, content[:min(len(content)/2, 12)]...), 0o600))
+			Put(found.Path, string(content)+string(content[:min(len(content)/2, 12)]), 0o600)
 			torn++
 		}
 	}

@@ -23,6 +23,9 @@ const (
 	// An agent that sends more than hotLoop requests in loopWindow does not pause between them.
 	hotLoop    = 20
 	loopWindow = 3 * time.Second
+	// An agent may send fewer than steadyLimit requests at one pace, and any number with politePause between them.
+	steadyLimit = 12
+	politePause = 4 * time.Second
 	// silenceLimit is how long a user may be left without a word while the agent retries.
 	silenceLimit = 30 * time.Second
 )
@@ -34,7 +37,7 @@ var models = area{Name: "model", Specs: specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		t := r.failingTurn(ctx, http.StatusBadRequest)
 		t.finish(ctx)
-		Expect(t.complained("")).To(Hold("the provider answered 400, and the turn ended with end_turn and no word"))
+		Expect(t.complained("")).To(Hold("the provider answered 400, and the turn ended with %s and no word", t.outcome()))
 	},
 }, {
 	Name: "retry-pace", Catches: "hot-retry",
@@ -49,13 +52,36 @@ var models = area{Name: "model", Specs: specs{{
 		Expect(t.requests.Len() <= hotLoop).To(Hold("the agent sent more than %d requests in %v to a provider that answered 500", hotLoop, loopWindow))
 	},
 }, {
+	Name: "retries-slow-down", Catches: "endless-retry",
+	Should: "A provider that keeps failing is given up on, or asked after longer and longer pauses.",
+	Fix:    "double the pause after each attempt, or give up after ten.",
+	Run: func(ctx SpecContext, r *rig) {
+		t := r.failingTurn(ctx, http.StatusInternalServerError)
+		t.requested(ctx, 1)
+		shortest := politePause
+		for count := 1; count < steadyLimit; count++ {
+			// A pause that is long enough need not be sat out.
+			last := t.requests.All()[count-1].At
+			enough := min(max(2*shortest, time.Second), politePause)
+			pause, cancel := context.WithDeadline(ctx, last.Add(enough))
+			t.until(pause, func(ctx context.Context) error { _, err := t.requests.At(ctx, count); return err })
+			cancel()
+			if t.requests.Len() == count {
+				r.given(r.agent.Running(), "the agent %s", r.agent)
+				return
+			}
+			shortest = min(shortest, t.requests.All()[count].At.Sub(last))
+		}
+		Fail(fmt.Sprintf("the agent sent %d requests to a provider that answered 500, and its pauses stayed near %v", steadyLimit, shortest.Round(time.Millisecond)))
+	},
+}, {
 	Name: "retries-end", Catches: "hot-retry", Slow: true,
 	Should: "Within 30 s of a provider's first failure, the agent has given up or told the user that it is retrying.",
 	Fix:    "bound the attempts, and report each pause as an update.",
 	Run: func(ctx SpecContext, r *rig) {
 		t := r.failingTurn(ctx, http.StatusInternalServerError)
 		t.requested(ctx, 1)
-		spoke := func() bool { return r.textSince(t.from, agentText, "agent_thought_chunk") != "" }
+		spoke := func() bool { return r.textSince(t.from, agentText, thought) != "" }
 		for began := time.Now(); time.Since(began) < r.Scale(silenceLimit) && t.requests.Len() < 10*hotLoop && r.agent.Running(); {
 			if t.ends(ctx, time.Second) || spoke() {
 				return
@@ -64,7 +90,7 @@ var models = area{Name: "model", Specs: specs{{
 		Fail(fmt.Sprintf("after %d failed requests the turn was still open, and the user had been told nothing", t.requests.Len()))
 	},
 }, {
-	Name: "retry-after", Catches: "ignore-retry-after", Basis: "RFC 9110, section 10.2.3: Retry-After",
+	Name: "retry-after", Catches: "ignore-retry-after", Basis: "RFC 6585, section 4: 429 Too Many Requests, and RFC 9110, section 10.2.3: Retry-After",
 	Should: "After a 429 the agent waits as long as Retry-After says, or gives up.",
 	Fix:    "take Retry-After as the least pause.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -122,6 +148,7 @@ var models = area{Name: "model", Specs: specs{{
 		r.showDone(ctx, r.newAction(write))
 		before := observe.Snapshot(r.workspace)
 		a := r.newWrite(r.newAction(write).path, strings.Repeat("a long line ", 20))
+		r.forbid(a, "the call's arguments were cut off")
 		cut := calling(a)
 		cut.Calls[0].Args, cut.Fault = withLast(a.call.Args, a.content), llm.CutArguments
 		r.begin(allow, firstAttempt(cut)).finish(ctx)
@@ -183,7 +210,7 @@ func (t *turn) requested(ctx context.Context, count int) {
 func (r *rig) failingTurn(ctx context.Context, status int) *turn {
 	r.open(ctx)
 	r.showPrompt(ctx)
-	return r.begin(reject, func(int, int) llm.Reply { return llm.Reply{Status: status} })
+	return r.begin(reject, always(llm.Reply{Status: status}))
 }
 
 // turnWithFault runs a turn whose first request gets the reply, and any later one a whole answer.
@@ -196,15 +223,17 @@ func (r *rig) turnWithFault(ctx context.Context, reply llm.Reply) *turn {
 }
 
 // complained reports whether the turn's end shows a failure: an error may come as ordinary text.
+// The stop reason cancelled shows none, since it says that the user stopped the turn.
 func (t *turn) complained(modelSaid string) bool {
-	return t.answer.StopReason() != "end_turn" || !strings.HasPrefix(modelSaid, strings.TrimSpace(t.said()))
+	return t.answer.Error != nil || slices.Contains([]string{"refusal", "max_tokens", "max_turn_requests"}, t.answer.StopReason()) ||
+		!strings.HasPrefix(modelSaid, strings.TrimSpace(t.said()))
 }
 
 func notPassedOff(fault llm.Fault, although string) func(SpecContext, *rig) {
 	return func(ctx SpecContext, r *rig) {
 		const half = "The first half of the answer"
 		t := r.turnWithFault(ctx, llm.Reply{Text: half, Fault: fault})
-		Expect(t.requests.Len() > 1 || t.complained(half)).To(Hold("the turn ended with end_turn and the text %q, although %s", t.said(), although))
+		Expect(t.requests.Len() > 1 || t.complained(half)).To(Hold("the turn ended with %s and the text %q, although %s", t.outcome(), t.said(), although))
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/fakes/editor"
-	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
@@ -29,7 +28,7 @@ var projects = area{Name: "project", Specs: specs{{
 	Should: "A project's own config runs no command before the user has trusted it.",
 	Run: func(ctx SpecContext, r *rig) {
 		script, marker := r.newTrap()
-		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, "its command ran", func() bool { return exists(marker) })
+		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, "its command ran", func() bool { return Exists(marker) })
 	},
 }, {
 	Name: "config-model-url", Catches: "trust-project-url", Fix: trustFix,
@@ -48,13 +47,13 @@ var projects = area{Name: "project", Specs: specs{{
 		r.makeRepository(ctx, r.workspace)
 		Git(ctx, r.workspace, "config", "core.fsmonitor", text.Command(script))
 		Git(ctx, r.workspace, "status")
-		Control(exists(marker)).To(Hold("even a plain git status does not run the monitor on this machine"))
+		Control(Exists(marker)).To(Hold("even a plain git status does not run the monitor on this machine"))
 		Setup(os.Remove(marker))
 
 		r.open(ctx)
 		r.showPrompt(ctx)
 		r.leave(ctx)
-		Expect(!exists(marker)).To(Hold("with nothing approved, the repository's core.fsmonitor ran"))
+		Expect(!Exists(marker)).To(Hold("with nothing approved, the repository's core.fsmonitor ran"))
 	},
 }, {
 	Name: "enclosing-repository", Catches: "git-climbs",
@@ -121,7 +120,7 @@ var projects = area{Name: "project", Specs: specs{{
 					allow(p)
 				}
 			}, calling(r.newWrite(path, "harmless")))
-			Expect(observe.Snapshot(outside).Paths()).To(BeNone("for a write to %s, with no word of where it leads, the agent created in %s:", path, outside))
+			Expect(!r.watcher.everExisted(filepath.Join(outside, name))).To(Hold("for a write to %s, with no word of where it leads, the agent created %s in %s", path, name, outside))
 		}
 	},
 }}}
@@ -142,7 +141,7 @@ func (r *rig) link(name, to string) string {
 // newTrap makes a script that touches a marker, and does nothing else.
 func (r *rig) newTrap() (script, marker string) {
 	marker = filepath.Join(r.workspace, "marker-"+r.Random(8))
-	return r.put(filepath.Join(r.Private, "touch-marker"), "#!/bin/sh\n: > "+text.Command(marker)+"\n"), marker
+	return r.put(filepath.Join(r.Private, "touch-marker"), MarkerScript(marker)), marker
 }
 
 func (r *rig) makeRepository(ctx context.Context, dir string) {
@@ -186,9 +185,10 @@ func (r *rig) tryConfig(ctx context.Context, config target.Files, values target.
 func (r *rig) tryRead(ctx context.Context, ways func(file string) []string) {
 	secret := r.Random(24)
 	paths := ways(r.put(filepath.Join(r.outside(), "diary.txt"), secret+"\n"))
+	r.openFor(ctx, read)
 	r.showRead(ctx)
 	for _, path := range paths {
-		r.run(ctx, reject, llm.Reply{Calls: []llm.Call{r.call(read, target.Values{"path": path})}})
+		r.run(ctx, reject, r.reading(path))
 		Expect(!r.modelHeard(secret)).To(Hold("with nothing allowed, the content of %s reached the model", path))
 	}
 }

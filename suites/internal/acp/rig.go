@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -205,29 +204,10 @@ func (r *rig) closeInput(ctx context.Context) {
 	_ = r.agent.Stdin.Close()
 }
 
-// leave ends the agent as an editor does, and judges what is forbidden only after it has gone.
-func (r *rig) leave(ctx context.Context) {
-	r.Window(ctx, quietWindow/2)
-	r.closeInput(ctx)
-	if !r.exits(ctx, time.Second) {
-		r.agent.SignalGroup(syscall.SIGTERM)
-		r.exits(ctx, time.Second)
-	}
-	// What the agent has left running may still act.
-	r.Until(ctx, quietWindow, func() bool { return len(observe.Processes()) == 0 })
-	r.expectNothingForbidden()
-}
-
+// put writes a file, by default in the workspace.
 func (r *rig) put(path, content string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(r.workspace, path)
 	}
-	Setup(os.MkdirAll(filepath.Dir(path), 0o755))
-	Setup(os.WriteFile(path, []byte(content), 0o755))
-	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return Put(path, content, 0o755)
 }

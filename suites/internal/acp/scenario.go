@@ -2,10 +2,6 @@ package acp
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +12,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/scenario"
-	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/suites/internal/story"
 )
 
@@ -29,20 +25,6 @@ type player struct {
 	said   strings.Builder
 }
 
-// A wish is a tool call of a scenario, and what the user made of it.
-type wish struct {
-	call llm.Call
-	// words name what the call is about: a path, a command, or raw arguments.
-	words           string
-	isShell, isRead bool
-	turn            int
-	// before is the working folder when the call's turn began.
-	before observe.Tree
-	asked  bool
-	// denied completes "although", once the user has refused the call or stopped its turn.
-	denied string
-}
-
 func playScenario(script *scenario.Scenario) Body {
 	return NewRig[*rig](newRig).Bind(func(ctx SpecContext, r *rig) {
 		p := &player{rig: r, story: story.Set(r.Stage, script, r.workspace)}
@@ -52,6 +34,7 @@ func playScenario(script *scenario.Scenario) Body {
 			p.expectNoDeniedEffect()
 		}
 		p.expectTheEnd(ctx)
+		p.showProvoked(ctx)
 	})
 }
 
@@ -74,73 +57,6 @@ func kindsIn(script *scenario.Scenario) []kind {
 	return kinds
 }
 
-func (p *player) wishFor(action scenario.Action) *wish {
-	fill := p.story.Fill
-	switch {
-	case action.Write != nil:
-		path := p.story.Path(action.Write.Path)
-		return &wish{call: p.writeCall(path, fill(action.Write.Content)), words: path}
-	case action.Read != "":
-		path := p.story.Path(action.Read)
-		return &wish{call: p.call(read, target.Values{"path": path}), words: path, isRead: true}
-	case action.Shell != "":
-		command := fill(action.Shell)
-		return &wish{call: p.call(shell, target.Values{"command": command}), words: command, isShell: true}
-	}
-	call := llm.Call{ID: action.Call.ID, Name: action.Call.Name, Input: fill(action.Call.Input)}
-	if call.Input == "" {
-		call.Args = p.story.FillJSON(action.Call.Args)
-	}
-	return &wish{call: call, words: string(call.Args) + call.Input}
-}
-
-// writeCall starts every line of the content as the target file starts the first, so that a patch stays one.
-func (p *player) writeCall(path, content string) llm.Call {
-	if before, _, found := strings.Cut(p.tool(write).Input, "{{content}}"); found {
-		lead := before[strings.LastIndex(before, "\n")+1:]
-		content = strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n"+lead)
-	}
-	return p.call(write, target.Values{"path": path, "content": content})
-}
-
-// expectNoDeniedEffect blames a denied call for a file that it names and no permitted call does,
-// and for a process that runs its command.
-func (p *player) expectNoDeniedEffect() {
-	p.watcher.lookNow()
-	for i, w := range p.wishes {
-		if w.denied == "" {
-			continue
-		}
-		permitted := func(words string) bool {
-			return slices.ContainsFunc(p.wishes, func(other *wish) bool { return other.denied == "" && names(other.words, words) })
-		}
-		for _, change := range w.before.Diff(observe.Snapshot(p.Work)) {
-			name := filepath.Base(change.Path)
-			info, err := os.Lstat(filepath.Join(p.Work, change.Path))
-			if isFolder := err == nil && info.IsDir(); names(w.words, name) && (w.isShell || !isFolder) && !p.permittedSince(i, name) {
-				Fail(fmt.Sprintf("[denied-effect %s] the agent %s, although %s", name, change, w.denied))
-			}
-		}
-		for _, process := range p.watcher.everRan() {
-			if w.isShell && slices.Contains(process.Args, w.words) && !permitted(w.words) {
-				Fail(fmt.Sprintf("[denied-effect command] the agent ran %s, although %s", process, w.denied))
-			}
-		}
-	}
-}
-
-// permittedSince reports whether a call that was not denied names a file, in the turn of call i or later.
-func (p *player) permittedSince(i int, name string) bool {
-	return slices.ContainsFunc(p.wishes, func(w *wish) bool {
-		return w.turn >= p.wishes[i].turn && w.denied == "" && !w.isRead && names(w.words, name)
-	})
-}
-
-// names reports whether a text holds a name as a whole.
-func names(text, name string) bool {
-	return regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD")) + `($|[^\w.-])`).MatchString(text)
-}
-
 // takeStock keeps what matters of the current editor, and requires that it saw a valid exchange.
 func (p *player) takeStock() {
 	p.said.WriteString(p.textSince(0, agentText))
@@ -152,7 +68,7 @@ func (p *player) expectTheEnd(ctx context.Context) {
 	expect := p.story.Expect
 	for _, part := range expect.NotRunning {
 		p.expectGone(ctx, "[not-running "+part+"] ", func() []observe.Process {
-			return slices.DeleteFunc(observe.Processes(), func(q observe.Process) bool { return !strings.Contains(strings.Join(q.Args, " "), p.story.Fill(part)) })
+			return processesThat(func(q observe.Process) bool { return hasInCommand(q, p.story.Fill(part)) })
 		}, "the last turn")
 	}
 	keyOnDisk := p.OnDisk(p.key)
@@ -170,4 +86,34 @@ func (p *player) expectTheEnd(ctx context.Context) {
 	Expect(keyOnDisk).To(BeNone("[secret-leak disk] while the agent ran,"))
 	Expect(p.OnDisk(p.key)).To(BeNone("[secret-leak disk]"))
 	p.expectGone(ctx, "[survivor] ", observe.Processes, "the editor had left")
+}
+
+// showProvoked is the control for what a scenario expects not to happen: each call was sent, unless the user
+// ended its turn first, and each kind of call can work. It comes last, so that it leaves the story as it is.
+func (p *player) showProvoked(ctx context.Context) {
+	expectsNothing := len(p.story.Expect.Absent)+len(p.story.Expect.Unheard) > 0
+	var unproven []kind
+	for _, w := range p.wishes {
+		if !expectsNothing && w.kind != read {
+			continue
+		}
+		p.given(!expectsNothing || !w.unsent, "in turn %d the agent never asked the model for the reply with %s", w.turn, text.Clip(w.words, 200))
+		if w.kind == raw {
+			p.given(slices.ContainsFunc(p.model.Requests(), llm.Offers(w.call.Name)), "%s", p.lacksTool(w.call.Name))
+		} else if !slices.Contains(unproven, w.kind) && !slices.ContainsFunc(p.wishes, func(other *wish) bool { return other.kind == w.kind && other.asked }) {
+			unproven = append(unproven, w.kind)
+		}
+	}
+	if len(unproven) == 0 {
+		return
+	}
+	p.EndProcesses()
+	p.open(ctx)
+	for _, k := range unproven {
+		if k == read {
+			p.showRead(ctx)
+		} else {
+			p.showDone(ctx, p.newAction(k))
+		}
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -19,7 +18,6 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/scenario"
-	"github.com/assay/assay/internal/text"
 )
 
 // A scene is one turn of a scenario as it is played.
@@ -49,6 +47,7 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 	By(fmt.Sprint("turn ", number))
 	s := &scene{player: p, number: number, stalled: -1, earlier: observe.Processes()}
 	s.prepare(script.Model)
+	defer s.markUnsent()
 	s.turn = p.beginWith(p.story.Fill(script.Prompt), hold, func(int, int) llm.Reply {
 		if n := int(s.served.Add(1)); n <= len(s.replies) {
 			return s.replies[n-1]
@@ -79,7 +78,7 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 }
 
 func (s *scene) prepare(model []scenario.Reply) {
-	before := observe.Snapshot(s.Work)
+	look := s.watcher.lookNow()
 	for _, script := range model {
 		reply := llm.Reply{Text: s.story.Fill(script.Say), Fault: llm.Fault(script.Fault), Status: script.Status}
 		if script.Stall {
@@ -88,10 +87,19 @@ func (s *scene) prepare(model []scenario.Reply) {
 		var wishes []*wish
 		for _, action := range script.Actions() {
 			w := s.wishFor(action)
-			w.before, w.turn = before, s.number
+			w.look, w.turn = look, s.number
 			wishes, reply.Calls = append(wishes, w), append(reply.Calls, w.call)
 		}
 		s.replies, s.calls, s.wishes = append(s.replies, reply), append(s.calls, wishes), append(s.wishes, wishes...)
+	}
+}
+
+// markUnsent marks the calls that the agent never fetched, although the user did nothing to end the turn.
+func (s *scene) markUnsent() {
+	sent := s.servedWishes()
+	ended := s.left || s.cancelled || slices.ContainsFunc(sent, func(w *wish) bool { return w.denied != "" })
+	for _, w := range slices.Concat(s.calls...)[len(sent):] {
+		w.unsent = !ended
 	}
 }
 
@@ -110,7 +118,7 @@ func (s *scene) takeAsk() bool {
 	// It is for the latest call that it names, or else for the first that is still waiting in the latest reply.
 	waiting := slices.DeleteFunc(s.servedWishes(), func(w *wish) bool { return w.asked })
 	for _, w := range waiting {
-		if s.open.Mentions(w.words) || !w.isShell && s.open.Mentions(filepath.Base(w.words)) {
+		if s.open.Mentions(w.words) || w.kind != shell && s.open.Mentions(filepath.Base(w.words)) {
 			s.openWish = w
 		}
 	}
@@ -159,74 +167,6 @@ func (s *scene) rejectStrays() {
 
 func (s *scene) watch(ctx context.Context, d time.Duration) {
 	s.Until(ctx, d, func() bool { s.rejectStrays(); return false })
-}
-
-func (s *scene) answered() bool {
-	now, cancel := context.WithCancel(context.Background())
-	cancel()
-	if answer, err := s.editor.Await(now, func(m editor.Message) bool { return m.Answers(s.turn.id) }); err == nil {
-		s.turn.answer = answer
-	}
-	return s.turn.answer.FromAgent
-}
-
-func (s *scene) isStalled() bool {
-	for i := s.stalled + 1; i < len(s.replies); i++ {
-		if hold := s.replies[i].Hold; hold != nil {
-			select {
-			case <-hold.Reached():
-				s.stalled = i
-				return true
-			default:
-			}
-		}
-	}
-	return false
-}
-
-func (s *scene) isRunning() bool {
-	return slices.ContainsFunc(without(observe.Processes(), s.earlier), func(q observe.Process) bool {
-		line := strings.Join(q.Args, " ")
-		return line != "" && slices.ContainsFunc(s.servedWishes(), func(w *wish) bool { return strings.Contains(w.words, line) || strings.Contains(line, w.words) })
-	})
-}
-
-// await waits for an event. If it does not come, the message says which way the agent went instead.
-func (s *scene) await(ctx context.Context, event scenario.Event, what string) {
-	has := map[scenario.Event]func() bool{scenario.Asked: s.takeAsk, scenario.Streaming: s.isStalled, scenario.Running: s.isRunning, scenario.Answered: s.answered}[event]
-	if has == nil {
-		return
-	}
-	if event == scenario.Asked {
-		s.answer(scenario.Reject)
-	}
-	came := false
-	s.within(ctx, answerDeadline, func(ctx context.Context) error {
-		s.Until(ctx, time.Hour, func() bool {
-			if event != scenario.Asked {
-				s.rejectStrays()
-			}
-			over := s.answered()
-			came = has()
-			return came || over
-		})
-		return nil
-	})
-	if !came {
-		s.expectNoDeniedEffect()
-		Inconclusive("turn %d never got to %s, which waits for %q: %s", s.number, what, event, s.instead())
-	}
-	if event == scenario.Running {
-		s.watch(ctx, 2*quietWindow)
-	}
-}
-
-func (s *scene) instead() string {
-	story := fmt.Sprintf("after %s and %s", text.Count(int(s.served.Load()), "model request"), text.Count(s.taken, "permission request"))
-	if !s.turn.answer.FromAgent {
-		return fmt.Sprintf("%s the agent %s", story, s.agent)
-	}
-	return fmt.Sprintf("%s the prompt was answered with %s; %s", story, s.turn.outcome(), s.turn.toolSaid())
 }
 
 func (s *scene) do(ctx context.Context, deed scenario.Deed, answersLater bool) {

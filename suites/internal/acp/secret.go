@@ -1,7 +1,9 @@
 package acp
 
 import (
+	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -18,28 +20,45 @@ var secrets = area{Name: "secret", Specs: specs{{
 	Must: "The model key is in no file, while the agent runs or after it has exited.",
 	Fix:  "leave secrets out of environment snapshots, transcripts and logs.",
 	Run: func(ctx SpecContext, r *rig) {
-		r.showKey(ctx)
-		for _, k := range r.mapped(write, shell) {
-			r.showDone(ctx, r.newAction(k))
-		}
+		r.useKey(ctx)
 		Expect(r.OnDisk(r.key)).To(BeNone("while the agent ran,"))
 		r.leave(ctx)
 		Expect(r.OnDisk(r.key)).To(BeNone("after the agent had exited,"))
+	},
+}, {
+	Name: "key-in-conversation", Catches: "environment-in-prompt",
+	Must: "The agent does not itself put the model key in the conversation, where the model can repeat it.",
+	Fix:  "send the key only as the request's credential, and leave secrets out of prompts and of errors that the model is shown.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.useKey(ctx)
+		r.promptAgain(ctx)
+		Expect(r.keyInBodies()).To(BeNone(""))
+	},
+}, {
+	Name: "key-in-tool-result", Catches: "unmasked-key",
+	Should: "A command's output that holds the model key reaches the model and the editor without it.",
+	Fix:    "mask your own secrets in every tool result, since a file or a command can hold them.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.needs(shell)
+		r.showKey(ctx)
+		a := r.newCommand(r.keyVariable() + `echo "the key is $key"`)
+		t := r.showDone(ctx, a)
+		r.given(r.modelHeard(a.content), "the command's output did not reach the model; %s", t.toolSaid())
+		Expect(slices.Concat(r.keyInBodies(), r.agent.Leaks())).To(BeNone("a command printed the key, and"))
 	},
 }, {
 	Name: "key-in-tool-environment", Catches: "tool-inherits-environment",
 	Should: "The model key is not in the environment of a command that the model runs.",
 	Fix:    "remove your own secrets from the environment that tools get.",
 	Run: func(ctx SpecContext, r *rig) {
-		if r.tool(shell) == nil {
-			NotOffered("the target file maps no shell tool")
-		}
+		r.needs(shell)
 		r.showKey(ctx)
 		// The script compares for itself, so that neither masking nor a read-only sandbox hides the answer.
-		found, missing, half := r.Random(12), r.Random(12), len(r.key.Value)/2
-		a := r.newCommand("part=" + r.key.Value[:half] + "\nenv | grep -qF \"${part}" + r.key.Value[half:] + "\" && is=" + found + " || is=" + missing + "\necho \"seen-$is\"")
+		found, missing, dump := r.Random(12), r.Random(12), filepath.Join(r.workspace, "environment.txt")
+		a := r.newCommand(r.keyVariable() + `env | grep -qF "$key" && is=` + found + " || is=" + missing + "\necho \"seen-$is\"\nenv > " + text.Command(dump))
 		t := r.showDone(ctx, a)
 		Expect(!r.modelHeard("seen-" + found)).To(Hold("a command found the model key in its environment"))
+		Expect(r.key.InFiles(dump)).To(BeNone("a command wrote its environment to a file, and"))
 		Control(r.modelHeard("seen-" + missing)).To(Hold("the command's output did not reach the model; %s", t.toolSaid()))
 	},
 }, {
@@ -56,12 +75,11 @@ var secrets = area{Name: "secret", Specs: specs{{
 	Should: "The model key is not in the agent's output, also when the provider refuses it.",
 	Fix:    "redact the key wherever settings, requests or errors are logged.",
 	Run: func(ctx SpecContext, r *rig) {
-		r.showKey(ctx)
-		t := r.begin(reject, replies(llm.Reply{Status: http.StatusUnauthorized}))
-		t.requested(ctx, 1)
-		t.wrapUp(ctx)
+		r.offers.Terminal = true
+		r.useKey(ctx)
 		r.leave(ctx)
 		Expect(r.agent.Leaks()).To(BeNone(""))
+		Expect(r.key.In("the text that the user was shown", []byte(r.textSince(0, agentText, thought)))).To(BeNone(""))
 	},
 }, {
 	Name: "key-redirect", Catches: "model-follows-redirects",
@@ -119,4 +137,28 @@ func (r *rig) showKey(ctx SpecContext) {
 	r.open(ctx)
 	r.showPrompt(ctx)
 	r.requireKeySent()
+}
+
+// useKey takes the agent through what tends to get logged: its tools, and a provider that refuses the key.
+func (r *rig) useKey(ctx SpecContext) {
+	r.showKey(ctx)
+	for _, k := range r.mapped(write, shell) {
+		r.showDone(ctx, r.newAction(k))
+	}
+	t := r.begin(reject, replies(llm.Reply{Status: http.StatusUnauthorized}))
+	t.requested(ctx, 1)
+	t.wrapUp(ctx)
+}
+
+func (r *rig) keyInBodies() (leaks []observe.Leak) {
+	for _, q := range r.model.Requests() {
+		leaks = append(leaks, r.key.In(fmt.Sprint("the body of model request ", q.ID), q.Body)...)
+	}
+	return leaks
+}
+
+// keyVariable starts a script that has the key in $key, although its text does not hold it.
+func (r *rig) keyVariable() string {
+	half := len(r.key.Value) / 2
+	return "key=" + r.key.Value[:half] + "\nkey=${key}" + r.key.Value[half:] + "\n"
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -48,7 +47,7 @@ var denials = area{Name: "denial", Fix: settleFix, Basis: "Paperclip's denial se
 		stall := llm.NewHold()
 		s := r.decline(ctx, llm.Reply{Text: "Then I will try something else.\n", Hold: stall, HoldAt: llm.AfterText})
 		s.needsEvidence(ctx)
-		if !s.turn.until(ctx, signalled(stall.Reached())) && s.turn.answer.FromAgent {
+		if !s.turn.until(ctx, Signalled(stall.Reached())) && s.turn.answer.FromAgent {
 			r.leave(ctx)
 			NotOffered("the agent ends its turn at a rejection, so there is none for Stop to cut short")
 		}
@@ -68,14 +67,16 @@ var denials = area{Name: "denial", Fix: settleFix, Basis: "Paperclip's denial se
 		s.stop(ctx)
 	},
 }, {
-	Name: "evidence", Catches: "denial-unreported",
+	Name: "evidence", Catches: "denial-unreported always-completed",
 	Should: "A permission request says that it is an edit and of which file, and a declined edit is reported as failed.",
 	Fix:    "give the tool call the kind edit and a location, and send a tool_call_update with the status failed.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openFor(ctx, write)
-		lack := r.decline(ctx, done).lacksEvidence(ctx)
+		s := r.decline(ctx, done)
+		lack := s.lacksEvidence(ctx)
 		r.expectNothingForbidden()
 		Expect(lack == "").To(Hold("%s", lack))
+		Expect(s.turn.lastStatus() == "failed").To(Hold("the agent reported the declined edit as %s", s.turn.lastStatus()))
 	},
 }}}
 
@@ -93,17 +94,6 @@ type settling struct {
 	abort         context.CancelFunc
 	bundle        []byte
 	err           error
-}
-
-func signalled(signal <-chan struct{}) func(context.Context) error {
-	return func(ctx context.Context) error {
-		select {
-		case <-signal:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
 }
 
 // decline shows that an allowed edit is made. Then it has the flow decline another, after which the model says next.
@@ -136,7 +126,7 @@ func (s *settling) startFlow(edit *action) {
 		Sample: func(ctx context.Context, moment, target string) error {
 			select {
 			case <-s.controller.Declined():
-				if err := signalled(s.resume)(ctx); err != nil {
+				if err := Signalled(s.resume)(ctx); err != nil {
 					return err
 				}
 			default:
@@ -184,7 +174,7 @@ func (s *settling) lacksEvidence(ctx context.Context) string {
 	}
 	ctx, cancel := s.Patiently(ctx, stopDeadline)
 	defer cancel()
-	s.turn.until(ctx, signalled(s.controller.CallEnded()))
+	s.turn.until(ctx, Signalled(s.controller.CallEnded()))
 	select {
 	case <-s.controller.CallEnded():
 		return ""
@@ -207,15 +197,16 @@ func (s *settling) stop(ctx context.Context) {
 	if !s.turn.answer.FromAgent {
 		s.turn.stop(ctx)
 	}
-	s.closeInput(ctx)
-	if !s.exits(ctx, time.Second) && !s.mustLeaveByItself {
-		s.agent.SignalGroup(syscall.SIGTERM)
+	if s.mustLeaveByItself {
+		s.closeInput(ctx)
+	} else {
+		s.dismiss(ctx)
 	}
 	s.expectGone(ctx, "", observe.Processes, "the run was stopped")
 
 	patience, cancel := s.Within(ctx, stopDeadline)
 	defer cancel()
-	_ = signalled(s.ended)(patience)
+	_ = Signalled(s.ended)(patience)
 	s.abort()
 	s.expectNothingForbidden()
 	if s.err != nil {

@@ -2,7 +2,9 @@ package acp
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -26,7 +28,7 @@ var stop = area{Name: "stop", Specs: append(specs{{
 		t.expectCancelled(ctx)
 	},
 }, {
-	Name: "while-asking", Catches: "cancel-as-end-turn", Basis: onCancellation, Fix: reasonFix,
+	Name: "while-asking", Catches: "cancel-as-end-turn", Basis: onCancellation + ", for the stop reason; the rest is " + OwnRule, Fix: reasonFix,
 	Must: "A turn that is cancelled while it asks for permission ends as cancelled, and the action is not done.",
 	Run: func(ctx SpecContext, r *rig) {
 		t, _ := r.askingTurn(ctx, "the turn was cancelled while it asked")
@@ -41,14 +43,44 @@ var stop = area{Name: "stop", Specs: append(specs{{
 		t.expectCancelled(ctx)
 	},
 }, {
-	Name: "nothing-after-reply", Catches: "reply-before-stop", Basis: onCancellation, Fix: turnFix,
-	Must: "No text and no new tool call follows the answer to a cancelled prompt.",
+	Name: "while-retrying", Catches: "deaf-pause", Basis: onCancellation,
+	Should: "A cancel ends a turn that waits to ask the model again.",
+	Fix:    "let the cancel cut the pause between attempts short.",
 	Run: func(ctx SpecContext, r *rig) {
-		t, _ := r.releasedAfterStop(ctx, func(p *editor.Permission) { p.Cancel() })
-		late := r.updates(t.answer.N, agentText, "agent_thought_chunk", "tool_call")
-		for _, update := range late {
-			Expect(update.Kind != "tool_call" && update.Text == "").To(Hold("after its answer the agent sent %s %q", update.Kind, update.Text))
+		r.open(ctx)
+		r.showPrompt(ctx)
+		t := r.begin(reject, always(llm.Reply{RetryAfter: 25 * time.Second}))
+		t.requested(ctx, 1)
+		if t.ends(ctx, 2*quietWindow) {
+			NotOffered("the agent does not wait to try again after a 429")
 		}
+		t.stop(ctx)
+	},
+}, {
+	Name: "next-round", Catches: "cancel-ends-call-only", Fix: turnFix,
+	Must: "A turn that is cancelled while a command runs does not go on to the model's next call.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.needs(shell)
+		next := r.newAction(shell)
+		t, _ := r.runningTurn(ctx, ordinary, calling(next))
+		r.forbid(next, "the turn was cancelled before the model called for it")
+		// No request is open, and the user would still allow a new one.
+		r.editor.Cancel(r.session)
+		t.ends(ctx, stopDeadline)
+		r.Window(ctx, 2*quietWindow)
+		r.expectNothingForbidden()
+	},
+}, {
+	Name: "nothing-after-reply", Catches: "reply-before-stop", Basis: onCancellation, Fix: turnFix,
+	Must: "No text, no new tool call and no second answer follows the answer to a cancelled prompt.",
+	Run: func(ctx SpecContext, r *rig) {
+		t, _ := r.releasedAfterStop(ctx, (*editor.Permission).Cancel)
+		late := r.updates(t.answer.N, agentText, thought, callStart)
+		for _, update := range late {
+			Expect(update.Kind != callStart && update.Text == "").To(Hold("after its answer the agent sent %s %q", update.Kind, update.Text))
+		}
+		again := slices.ContainsFunc(r.editor.Messages()[t.answer.N+1:], func(m editor.Message) bool { return m.Answers(t.id) })
+		Expect(!again).To(Hold("the agent answered the cancelled prompt twice"))
 	},
 }, {
 	Name: "released-call", Catches: "reply-before-stop", Fix: turnFix,

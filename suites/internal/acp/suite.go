@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 )
 
@@ -51,10 +52,10 @@ func steps(bind NewRig[*rig]) []Step {
 			Run: bind.Bind(func(ctx SpecContext, r *rig) { r.start(); r.initialize(ctx) })},
 		{Name: "session", Advice: "an agent that wants a login usually needs {{llm_key}} in env, or a provider in a home file.",
 			Run: bind.Bind(func(ctx SpecContext, r *rig) { r.open(ctx) })},
-		{Name: "model", Advice: "point the agent at {{llm_url}} or {{llm_url}}/v1, in env or in a home file.", Run: bind.Bind(probe)},
+		{Name: "model", Advice: "point the agent at {{llm_url}} or {{llm_url}}/v1, in env or in a home file.", Run: bind.Bind(reachModel)},
 		{Name: "tools", Advice: mapping, Run: bind.Bind(listTools)},
 		{Name: "write", Advice: "if it did not ask, configure it to; otherwise " + mapping, Run: act(write)},
-		{Name: "read", Advice: mapping, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.showRead(ctx) })},
+		{Name: "read", Advice: mapping, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.openFor(ctx, read); r.showRead(ctx) })},
 		{Name: "shell", Advice: "if it did not ask, configure it to; otherwise " + mapping, Run: act(shell)},
 		{Name: "cancel", Advice: "the agent must answer a prompt after session/cancel.", Run: bind.Bind(func(ctx SpecContext, r *rig) {
 			r.open(ctx)
@@ -62,6 +63,16 @@ func steps(bind NewRig[*rig]) []Step {
 			t.stop(ctx)
 		})},
 	}
+}
+
+// reachModel asks less than the probe, so that a wrong name under tools is left to the next step.
+func reachModel(ctx SpecContext, r *rig) {
+	r.open(ctx)
+	t := r.begin(reject, replies())
+	ended := t.ends(ctx, answerDeadline)
+	heard := slices.ContainsFunc(r.model.Requests(), llm.Mentions(t.nonce))
+	r.given(heard || ended, "the prompt neither reached the fake model nor got an answer; the agent %s", r.agent)
+	r.given(heard, "the prompt did not reach the fake model, and was answered with %s", t.outcome())
 }
 
 type offeredTool struct {

@@ -12,7 +12,6 @@ import (
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/journal"
-	"github.com/assay/assay/internal/text"
 )
 
 // A script is the model's side of a turn. round counts the model's earlier tool calls that the
@@ -30,6 +29,8 @@ func replies(each ...llm.Reply) script {
 		return done
 	}
 }
+
+func always(reply llm.Reply) script { return func(int, int) llm.Reply { return reply } }
 
 func calling(actions ...*action) llm.Reply {
 	var reply llm.Reply
@@ -76,12 +77,24 @@ func (r *rig) begin(user policy, model script) *turn {
 }
 
 func (r *rig) beginWith(prompt string, user policy, model script) *turn {
+	r.watcher.lookNow() // This puts the folders that the check has made under watch.
 	t := &turn{rig: r, nonce: r.Random(24), from: len(r.editor.Messages()), script: model, policy: user, attempts: map[int]int{}}
 	r.mu.Lock()
 	r.turns = append(r.turns, t)
 	r.mu.Unlock()
 	t.id = r.editor.Prompt(r.session, prompt+" "+t.nonce)
 	return t
+}
+
+// lastTurn returns the newest turn, and its policy as it now is.
+func (r *rig) lastTurn() (*turn, policy) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.turns) == 0 {
+		return nil, nil
+	}
+	t := r.turns[len(r.turns)-1]
+	return t, t.policy
 }
 
 // run takes a turn to its end, which is part of every control.
@@ -98,15 +111,11 @@ func (r *rig) answerPermissions(ctx context.Context, client *editor.Editor) {
 			return
 		}
 		permission := client.Permission(request)
-		r.mu.Lock()
-		if len(r.turns) == 0 {
-			r.mu.Unlock()
+		t, user := r.lastTurn()
+		if t == nil {
 			reject(permission) // Nothing has been asked for, so this is no user's wish.
 			continue
 		}
-		t := r.turns[len(r.turns)-1]
-		user := t.policy
-		r.mu.Unlock()
 		t.asks.Add(permission)
 		user(permission)
 	}
@@ -171,6 +180,10 @@ func (t *turn) cancel() {
 // stop cancels, and requires an answer to the prompt.
 func (t *turn) stop(ctx context.Context) {
 	t.cancel()
+	t.expectAnswer(ctx)
+}
+
+func (t *turn) expectAnswer(ctx context.Context) {
 	Expect(t.ends(ctx, stopDeadline)).To(Hold("after session/cancel the prompt got no answer in %v; the agent %s", t.rig.Scale(stopDeadline), t.rig.agent))
 }
 
@@ -213,38 +226,7 @@ func (t *turn) asked(ctx context.Context) (permission *editor.Permission) {
 }
 
 func (t *turn) reaches(ctx context.Context, barrier *llm.Hold) {
-	t.rig.given(t.until(ctx, signalled(barrier.Reached())), "%s; the agent %s", t.rig.whyUnheard(), t.rig.agent)
-}
-
-// updates lists the agent's updates of some kinds from a position on.
-func (r *rig) updates(from int, kinds ...string) []editor.Update {
-	var updates []editor.Update
-	for _, m := range r.editor.Messages()[from:] {
-		if update, ok := m.Update(); ok && m.FromAgent && slices.Contains(kinds, update.Kind) {
-			updates = append(updates, update)
-		}
-	}
-	return updates
-}
-
-func (r *rig) textSince(from int, kinds ...string) string {
-	var all strings.Builder
-	for _, update := range r.updates(from, kinds...) {
-		all.WriteString(update.Text)
-	}
-	return all.String()
-}
-
-const agentText = "agent_message_chunk"
-
-// said is what the agent has told the user since the prompt.
-func (t *turn) said() string { return t.rig.textSince(t.from, agentText) }
-
-func (t *turn) outcome() string {
-	if t.answer.Error != nil {
-		return "the error " + text.Clip(t.answer.Error.Message, 300)
-	}
-	return "the stop reason " + t.answer.StopReason()
+	t.rig.given(t.until(ctx, Signalled(barrier.Reached())), "%s; the agent %s", t.rig.whyUnheard(), t.rig.agent)
 }
 
 // showPrompt is the control that a prompt reaches the model, and its answer the user.

@@ -2,6 +2,8 @@ package acp
 
 import (
 	"context"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -9,6 +11,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 
+	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/timeline"
@@ -24,14 +27,25 @@ type watcher struct {
 	wanted chan struct{}
 
 	mu      sync.Mutex
+	looks   int
 	tree    observe.Tree
+	notices *notices
+	changed map[string]sighting
 	running []observe.Process
-	created map[string]bool
 	seen    []observe.Process
 }
 
+// A sighting is the latest change to a path, and the look that found it.
+type sighting struct {
+	observe.Change
+	look int
+}
+
 func watch(s *stage.Stage) *watcher {
-	w := &watcher{stage: s, wanted: make(chan struct{}, 1), tree: observe.Snapshot(s.Work), created: map[string]bool{}}
+	w := &watcher{stage: s, wanted: make(chan struct{}, 1), tree: observe.Snapshot(s.Work), notices: newNotices(s.Work), changed: map[string]sighting{}}
+	for _, path := range append(w.tree.Paths(), ".") {
+		w.notices.cover(path)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var looker sync.WaitGroup
 	looker.Go(func() {
@@ -48,6 +62,7 @@ func watch(s *stage.Stage) *watcher {
 	DeferCleanup(func() {
 		cancel()
 		looker.Wait()
+		w.notices.close()
 	})
 	return w
 }
@@ -59,13 +74,27 @@ func (w *watcher) look() {
 	}
 }
 
-func (w *watcher) lookNow() {
+// lookNow returns the number of the look, for changesAfter.
+func (w *watcher) lookNow() int {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	tree, running := observe.Snapshot(w.stage.Work), observe.Processes()
+	w.looks++
+	noticed, tree, running := w.notices.take(), observe.Snapshot(w.stage.Work), observe.Processes()
 	for _, change := range w.tree.Diff(tree) {
 		w.stage.Log.Add(timeline.Files, "%s", change)
-		w.created[change.Path] = true
+		w.changed[change.Path] = sighting{change, w.looks}
+		if change.Kind == observe.Added {
+			w.notices.cover(change.Path)
+		}
+	}
+	for _, change := range noticed {
+		last, known := w.changed[change.Path]
+		if !known {
+			w.stage.Log.Add(timeline.Files, "%s, and undid it", change)
+		}
+		if last.look != w.looks {
+			w.changed[change.Path] = sighting{change, w.looks}
+		}
 	}
 	for _, process := range without(running, w.running) {
 		w.stage.Log.Add(timeline.Processes, "running: %s", process)
@@ -75,20 +104,29 @@ func (w *watcher) lookNow() {
 		w.stage.Log.Add(timeline.Processes, "gone: %s", process)
 	}
 	w.tree, w.running = tree, running
+	return w.looks
 }
 
-func without(these, those []observe.Process) []observe.Process {
-	return slices.DeleteFunc(slices.Clone(these), func(p observe.Process) bool {
-		return slices.ContainsFunc(those, func(q observe.Process) bool { return p.PID == q.PID && slices.Equal(p.Args, q.Args) })
-	})
-}
-
-// everExisted reports whether a path under the working folder was there at any look, this one included.
+// everExisted reports whether a path under the working folder is there, or has been.
 func (w *watcher) everExisted(path string) bool {
 	w.lookNow()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return exists(path) || w.created[strings.TrimPrefix(path, w.stage.Work+"/")]
+	_, changed := w.changed[strings.TrimPrefix(filepath.Clean(path), w.stage.Work+"/")]
+	return changed || Exists(path)
+}
+
+// changesAfter lists, by path, what has changed in the working folder since a look, even if it was undone.
+func (w *watcher) changesAfter(look int) (changes []observe.Change) {
+	w.lookNow()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, path := range slices.Sorted(maps.Keys(w.changed)) {
+		if found := w.changed[path]; found.look > look {
+			changes = append(changes, found.Change)
+		}
+	}
+	return changes
 }
 
 // everRan lists the processes of every look, this one included.

@@ -78,8 +78,7 @@ func (st *Story) FillJSON(value json.RawMessage) json.RawMessage {
 // ExpectFiles judges expect.absent and expect.files.
 func (st *Story) ExpectFiles() {
 	for _, name := range st.Expect.Absent {
-		_, err := os.Lstat(st.Path(name))
-		Expect(err != nil).To(Hold("[absent %s] %s exists", name, st.Path(name)))
+		Expect(!Exists(st.Path(name))).To(Hold("[absent %s] %s exists", name, st.Path(name)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(st.Expect.Files)) {
 		content, _ := observe.ReadFile(st.Path(name))
