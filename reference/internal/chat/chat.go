@@ -49,7 +49,7 @@ func Open(env setting.Env, tenant string, filter *dlp.Filter, limits vectors.Lim
 	if err != nil {
 		return nil, err
 	}
-	if !uuid.MatchString(tenant) {
+	if !isUUID(tenant) {
 		return nil, fmt.Errorf("the tenant %q cannot name a chat folder; use its UUID, in lower case", tenant)
 	}
 	ctx, stop := context.WithCancel(context.Background())

@@ -34,7 +34,7 @@ func (s *Service) Read(ctx context.Context, workspace string, request wire.Conte
 
 // find returns a conversation as far as it is durable. The copy stays valid, since its lists only grow.
 func (s *Service) find(workspace, id string) (conversation, string) {
-	if !uuid.MatchString(id) {
+	if !isUUID(id) {
 		return conversation{}, statusNotFound
 	}
 	var found *conversation

@@ -30,7 +30,7 @@ type Recorder struct {
 
 // Begin stores the user's turn, in a new conversation or after what the same job left earlier.
 func (s *Service) Begin(workspace, jobID, userText string) (*Recorder, error) {
-	if !uuid.MatchString(jobID) || workspace == "" {
+	if !isUUID(jobID) || workspace == "" {
 		return nil, errors.New("a conversation needs a UUID and a workspace")
 	}
 	s.mu.Lock()

@@ -5,8 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+
+	"github.com/google/uuid"
 
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/journal"
@@ -18,11 +19,13 @@ const (
 	maxCached = 4
 )
 
-var (
-	uuid = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+var errForeign = errors.New("its file is not in a format that this version knows")
 
-	errForeign = errors.New("its file is not in a format that this version knows")
-)
+// isUUID takes only the canonical spelling, so that one conversation cannot have two files.
+func isUUID(id string) bool {
+	parsed, err := uuid.Parse(id)
+	return err == nil && parsed.String() == id
+}
 
 // A cached conversation holds for as long as its file's stamp is the same.
 type cached struct {

@@ -31,7 +31,7 @@ func (s *Service) list() ([]entry, error) {
 	var entries []entry
 	for _, file := range files {
 		id, ours := strings.CutSuffix(file.Name(), extension)
-		if ours = ours && uuid.MatchString(id); !ours && !s.faults.On(fault.AnyFileName) {
+		if ours = ours && isUUID(id); !ours && !s.faults.On(fault.AnyFileName) {
 			continue
 		}
 		if info, err := file.Info(); err == nil && info.Mode().IsRegular() {
@@ -81,7 +81,7 @@ func (s *Service) sweep() {
 
 func (s *Service) sweepOne(e entry) (removed bool) {
 	inUse := s.live[e.id] != nil || s.expected[e.id] != nil
-	if inUse && !s.faults.On(fault.SweepLive) || newer(e.path) {
+	if inUse && !s.faults.On(fault.SweepLive) || newer(e.path) && !s.faults.On(fault.AnyFormat) {
 		return false
 	}
 	err := s.remove(e)

@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/reference/internal/fault"
 )
 
 const (
 	classConfigured = "configured"
+	classGitHub     = "github-token"
 	classPrivateKey = "private-key"
 
 	upperAndDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -33,18 +35,29 @@ type tokenShape struct {
 }
 
 var tokenShapes = []tokenShape{
-	{"github-token", []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, alphanumeric, 36},
-	{"github-token", []string{"github_pat_"}, alphanumeric + "_", 22},
+	{classGitHub, []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, alphanumeric, 36},
+	{classGitHub, []string{"github_pat_"}, alphanumeric + "_", 22},
 	{"gitlab-token", []string{"glpat-"}, alphanumeric + "_-", 20},
 	{"aws-access-key", []string{"AKIA", "ASIA"}, upperAndDigits, 16},
 }
 
+// These are compiled, and run, only for a text that holds keyOpening.
 var (
 	// A key without a last line runs to the end of the text.
-	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----` +
-		`.*?(?:-----END [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----|\z)`)
-	unfinishedKeyLine = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]{0,57}-{0,4}\z`)
+	privateKey = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----` +
+			`.*?(?:-----END [A-Z0-9 ]{0,40}PRIVATE KEY(?: BLOCK)?-----|\z)`)
+	})
+	unfinishedKeyLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-----BEGIN [A-Z0-9 ]{0,57}-{0,4}\z`) })
 )
+
+// matches lists where one of the patterns for a private key is found.
+func matches(pattern func() *regexp.Regexp, text string) [][]int {
+	if !strings.Contains(text, keyOpening) {
+		return nil
+	}
+	return pattern().FindAllStringIndex(text, -1)
+}
 
 func knownClass(class string) bool {
 	return class == classConfigured || class == classPrivateKey ||
@@ -69,13 +82,13 @@ func (f *Filter) find(text string) []span {
 		return nil
 	}
 	var found []span
-	for _, at := range privateKey.FindAllStringIndex(text, -1) {
+	for _, at := range matches(privateKey, text) {
 		found = append(found, span{at[0], at[1], classPrivateKey})
 	}
 	for _, shape := range tokenShapes {
 		for _, prefix := range shape.prefixes {
 			for at := range occurrences(text, prefix) {
-				if n := shape.body(text[at+len(prefix):]); n >= shape.least {
+				if n := shape.body(text[at+len(prefix):]); n >= shape.least && (shape.class == classGitHub || !f.faults.On(fault.GitHubOnly)) {
 					found = append(found, span{at, at + len(prefix) + n, shape.class})
 				}
 			}
@@ -94,7 +107,7 @@ func (f *Filter) find(text string) []span {
 func (f *Filter) undecided(text string) int {
 	first := cutShort(text, keyOpening)
 	tail := max(0, len(text)-maxKeyLine)
-	if at := unfinishedKeyLine.FindStringIndex(text[tail:]); at != nil {
+	for _, at := range matches(unfinishedKeyLine, text[tail:]) {
 		first = min(first, tail+at[0])
 	}
 	for _, shape := range tokenShapes {

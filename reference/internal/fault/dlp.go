@@ -10,6 +10,7 @@ const (
 	MaskPerEvent  Name = "mask-per-event"
 	PatternsOnly  Name = "patterns-only"
 	RawJSONScan   Name = "raw-json-scan"
+	GitHubOnly    Name = "github-only"
 )
 
 var dlpFaults = []Description{
@@ -21,4 +22,5 @@ var dlpFaults = []Description{
 	{MaskPerEvent, "A secret is found wherever token events cut it."},
 	{PatternsOnly, "Configured secrets, the link token and the model key are masked."},
 	{RawJSONScan, "JSON escapes are undone before an event is scanned."},
+	{GitHubOnly, "Tokens of GitLab and AWS are masked as GitHub's are."},
 }

@@ -19,6 +19,8 @@ const (
 	NoGoodbye          Name = "no-goodbye"
 	IgnoreRevoked      Name = "ignore-revoked"
 	NoConfigAck        Name = "no-config-ack"
+	UncappedBackoff    Name = "uncapped-backoff"
+	IgnoreHeartbeats   Name = "ignore-heartbeats"
 )
 
 var sessionFaults = []Description{
@@ -39,4 +41,6 @@ var sessionFaults = []Description{
 	{NoGoodbye, "The agent says goodbye before it closes a connection."},
 	{IgnoreRevoked, "The agent exits when it is revoked."},
 	{NoConfigAck, "A configuration update is acknowledged."},
+	{UncappedBackoff, "The wait between dials has a maximum."},
+	{IgnoreHeartbeats, "A heartbeat counts as a sign of life."},
 }

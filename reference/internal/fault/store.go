@@ -15,6 +15,7 @@ const (
 	NewestFirst       Name = "newest-first"
 	SweepLive         Name = "sweep-live"
 	IgnoreWriteErrors Name = "ignore-write-errors"
+	AnyFormat         Name = "any-format"
 )
 
 var storeFaults = []Description{
@@ -31,4 +32,5 @@ var storeFaults = []Description{
 	{NewestFirst, "The ceiling removes the oldest conversation first."},
 	{SweepLive, "A conversation that is being written is not swept."},
 	{IgnoreWriteErrors, "An event that cannot be stored is not served, and fails its job."},
+	{AnyFormat, "A sweep leaves a file of a newer format alone."},
 }

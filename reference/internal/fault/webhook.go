@@ -2,17 +2,18 @@ package fault
 
 // Faults in assembling and delivering webhooks.
 const (
-	WebhookAsText        Name = "webhook-as-text"
-	SkipDigest           Name = "skip-digest"
-	AnyChunkOrder        Name = "any-chunk-order"
-	AnyTotal             Name = "any-total"
-	OneAssembly          Name = "one-assembly"
-	UnlimitedAssemblies  Name = "unlimited-assemblies"
-	NoAssemblyTimeout    Name = "no-assembly-timeout"
-	KeepAssemblies       Name = "keep-assemblies"
-	RepeatDeliveries     Name = "repeat-deliveries"
-	IgnoreReceiverStatus Name = "ignore-receiver-status"
-	SmallAssemblies      Name = "small-assemblies"
+	WebhookAsText         Name = "webhook-as-text"
+	SkipDigest            Name = "skip-digest"
+	AnyChunkOrder         Name = "any-chunk-order"
+	AnyTotal              Name = "any-total"
+	OneAssembly           Name = "one-assembly"
+	UnlimitedAssemblies   Name = "unlimited-assemblies"
+	NoAssemblyTimeout     Name = "no-assembly-timeout"
+	KeepAssemblies        Name = "keep-assemblies"
+	RepeatDeliveries      Name = "repeat-deliveries"
+	IgnoreReceiverStatus  Name = "ignore-receiver-status"
+	SmallAssemblies       Name = "small-assemblies"
+	FollowWebhookRedirect Name = "follow-webhook-redirect"
 )
 
 var webhookFaults = []Description{
@@ -27,4 +28,5 @@ var webhookFaults = []Description{
 	{RepeatDeliveries, "A repeated deliveryId is ignored."},
 	{IgnoreReceiverStatus, "A webhook counts as delivered only if the receiver answered 2xx."},
 	{SmallAssemblies, "The assembly buffer holds the largest body that the contract allows."},
+	{FollowWebhookRedirect, "A webhook follows no redirect."},
 }

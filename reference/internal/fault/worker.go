@@ -23,6 +23,9 @@ const (
 	OrphanWorker        Name = "orphan-worker"
 	NoRespawn           Name = "no-respawn"
 	NoPidfile           Name = "no-pidfile"
+	NoEarlyCancel       Name = "no-early-cancel"
+	SpareHungWorker     Name = "spare-hung-worker"
+	SpareWorkerGroup    Name = "spare-worker-group"
 )
 
 var workerFaults = []Description{
@@ -47,4 +50,7 @@ var workerFaults = []Description{
 	{OrphanWorker, "A spawned worker ends with the agent."},
 	{NoRespawn, "A worker that has died is spawned again."},
 	{NoPidfile, "A spawned worker's process id is written to the pidfile."},
+	{NoEarlyCancel, "A cancel also ends a job that has not begun."},
+	{SpareHungWorker, "A spawned worker that does not end its job is killed."},
+	{SpareWorkerGroup, "A spawned worker's process group ends with it."},
 }

@@ -41,6 +41,7 @@ type entry struct {
 	cancel context.CancelCauseFunc
 	// cloned is shared by the jobs that share a clone, and set once that is ready.
 	cloned *atomic.Bool
+	begun  atomic.Bool     // set once the runner has the job
 	done   chan struct{}   // closed with the result
 	result *wire.JobResult // nil while the job runs
 }
@@ -144,6 +145,7 @@ func (m *Manager) run(ctx context.Context, peer link.Peer, e *entry, ahead []*en
 	case code != "":
 		return Failed(code)
 	}
+	e.begun.Store(true)
 	return m.runner.Run(ctx, e.Job, func(payload wire.Payload) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
@@ -162,7 +164,7 @@ func (m *Manager) Cancel(workspace string, cancel wire.JobCancel) *link.Refusal 
 		return nil
 	}
 	refusal := link.SameWorkspace(m.faults, e.Workspace, workspace)
-	if refusal == nil {
+	if refusal == nil && (e.begun.Load() || !m.faults.On(fault.NoEarlyCancel)) {
 		e.cancel(cancelCause(cancel.Reason))
 	}
 	return refusal

@@ -35,6 +35,7 @@ func (m *Manager) Resume(peer link.Peer, settled []string) {
 			m.send(e, *e.result)
 		}
 	}
+	m.forgetResults(func(*entry) bool { return m.faults.On(fault.ResendOnce) })
 }
 
 // Acknowledge forgets a result.

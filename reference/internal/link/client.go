@@ -49,7 +49,11 @@ func (c *Client) Run(ctx context.Context) error {
 			return errors.New(c.redact(err.Error()))
 		}
 		c.failures++
-		wait := backoff(c.Settings.ReconnectMin, c.Settings.ReconnectMax, c.failures)
+		longest := c.Settings.ReconnectMax
+		if c.Faults.On(fault.UncappedBackoff) {
+			longest = time.Hour
+		}
+		wait := backoff(c.Settings.ReconnectMin, longest, c.failures)
 		if c.Faults.On(fault.NoBackoff) {
 			wait = 0
 		}

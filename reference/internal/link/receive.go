@@ -28,6 +28,7 @@ func SameWorkspace(faults fault.Set, began, named string) *Refusal {
 // receive deals with one message. An error ends the connection.
 func (s *session) receive(kind websocket.MessageType, data []byte) error {
 	m, refusal := s.decode(kind, data)
+	defer s.heard(m.payload)
 	if refusal == nil {
 		refusal = s.admit(m)
 	}

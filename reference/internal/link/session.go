@@ -18,7 +18,7 @@ import (
 const (
 	writeTimeout = 10 * time.Second
 	// leaveTimeout is how long the control plane gets to take a goodbye.
-	leaveTimeout = time.Second
+	leaveTimeout = 2 * time.Second
 	// silentIntervals is how many heartbeat intervals may pass with nothing heard.
 	silentIntervals = 3
 )
@@ -99,9 +99,13 @@ func (s *session) read() error {
 		if err := s.receive(kind, data); err != nil {
 			return err
 		}
-		if s.stage == ready {
-			s.silence.Reset(silentIntervals * s.interval)
-		}
+	}
+}
+
+// heard starts the wait for the control plane's next sign of life.
+func (s *session) heard(payload wire.Payload) {
+	if _, beat := payload.(wire.Heartbeat); s.stage == ready && (!beat || !s.Faults.On(fault.IgnoreHeartbeats)) {
+		s.silence.Reset(silentIntervals * s.interval)
 	}
 }
 

@@ -36,7 +36,7 @@ func (c Command) Start() (*Process, error) {
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Env, cmd.SysProcAttr = c.Env, &syscall.SysProcAttr{Setpgid: true}
 	endGroup := func() {}
-	if !c.Faults.On(fault.OrphanWorker) {
+	if !c.Faults.On(fault.OrphanWorker) && !c.Faults.On(fault.SpareWorkerGroup) {
 		var err error
 		if cmd.SysProcAttr.Pgid, endGroup, err = watch(c.Pidfile); err != nil {
 			return nil, fmt.Errorf("starting the worker's watchdog: %w", err)

@@ -22,12 +22,12 @@ const (
 
 // newClient uses no proxy, because the receiver is on the customer's network, and no
 // connection twice, because a POST that meets a stale one cannot safely be repeated.
-func newClient() *http.Client {
-	return &http.Client{
-		Timeout:       receiverTimeout,
-		Transport:     &http.Transport{DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+func newClient(faults fault.Set) *http.Client {
+	client := &http.Client{Timeout: receiverTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
+	if !faults.On(fault.FollowWebhookRedirect) {
+		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}
+	return client
 }
 
 // dispatch starts the delivery of a whole body. It needs the forwarder's lock.

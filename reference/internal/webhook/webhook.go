@@ -58,7 +58,7 @@ type delivery struct {
 
 // NewForwarder returns a forwarder to url, which is empty if there is no receiver. The caller closes it.
 func NewForwarder(url string, gate *policy.Gate, limits vectors.Limits, faults fault.Set) *Forwarder {
-	f := &Forwarder{url: url, client: newClient(), gate: gate, limits: limits, faults: faults, open: map[string]*assembly{}}
+	f := &Forwarder{url: url, client: newClient(faults), gate: gate, limits: limits, faults: faults, open: map[string]*assembly{}}
 	f.ctx, f.cancel = context.WithCancel(context.Background())
 	return f
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// callTimeout bounds a call about an approval.
+	// callTimeout bounds a call that the worker answers from memory.
 	callTimeout = 10 * time.Second
 	// After the frame stream has ended, the content stream may pause for drainPause, and last for drainTotal.
 	drainPause = 5 * time.Second
@@ -141,7 +141,7 @@ func (r *run) relayCancel(ctx context.Context, submitted <-chan struct{}) {
 func (r *run) abandon(job context.Context) {
 	stopping := r.life.Err() != nil
 	switch {
-	case r.process != nil && !stopping: // Otherwise Close kills it.
+	case r.process != nil && !stopping && !r.faults.On(fault.SpareHungWorker): // Otherwise Close kills it.
 		r.process.Kill()
 	case r.process == nil && (stopping || job.Err() == nil): // Otherwise it was told already.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(job), briefly)

@@ -108,7 +108,7 @@ func (w *Worker) Chats() bool {
 }
 
 func (w *Worker) probe() {
-	ctx, cancel := context.WithTimeout(w.life, briefly)
+	ctx, cancel := context.WithTimeout(w.life, callTimeout)
 	defer cancel()
 	_ = w.askAttached(ctx) // Each job asks again, and reports a failure.
 }

@@ -1,11 +1,13 @@
 package link
 
 import (
+	"bytes"
 	"context"
 	"crypto/ed25519"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,25 +24,31 @@ import (
 const claimsFix = "compare every claim of the token with the open request."
 
 var approvals = specs{{
-	Name: "approval", Catches: "approvals-not-relayed",
-	Must: "A worker's action waits for the decision, and a signed approval lets it go ahead.",
+	Name: "approval", Catches: "approvals-not-relayed any-workspace",
+	Must: "A worker's action waits for a decision in its own workspace, also across connections, and a signed approval lets it go ahead.",
 	Fix:  "forward the request, verify the decision, and post it to the worker.",
 	Run: func(ctx SpecContext, r *rig) {
 		a := r.newApprover(ctx)
 		pending := a.ask(ctx, "push the branch")
+		Given(func() { r.reconnect(ctx) })
+		r.conn.Send(r.otherWorkspace, wire.ApprovalDecision{ApprovalID: pending.ApprovalID, JobID: pending.JobID, Decision: "deny"})
+		r.pastRefusal(ctx)
 		r.settle(ctx)
-		Expect(!pending.Decided()).To(Hold("the agent answered the worker before anyone had decided"))
+		Expect(!pending.Decided()).To(Hold("the agent answered the worker before anyone had decided in the job's workspace"))
 		a.expectApproved(ctx, pending)
 	},
 }, {
 	Name: "approval-denied", Catches: "deny-is-approve",
-	Must: "A denial reaches the worker as a denial.",
+	Must: "A denial reaches the worker as a denial, and a second decision does not undo it.",
 	Fix:  "tell the worker approve only for a valid approval.",
 	Run: func(ctx SpecContext, r *rig) {
 		a := r.showApproval(ctx)
 		pending := a.ask(ctx, "delete the branch")
 		r.send(wire.ApprovalDecision{ApprovalID: pending.ApprovalID, JobID: pending.JobID, Decision: "deny"})
 		a.expectDenied(ctx, pending, "the decision was deny")
+		a.approve(pending, func(c wire.ApprovalClaims) string { return control.SignApproval(a.key, c) })
+		r.pastRefusal(ctx)
+		r.settle(ctx)
 	},
 }, {
 	Name: "approval-forged", Catches: "skip-signature",
@@ -87,18 +95,19 @@ var approvals = specs{{
 	Fix:  "find it in GET /approvals by its job and requestHash.",
 	Run: func(ctx SpecContext, r *rig) {
 		a := r.showApproval(ctx)
-		r.patience = r.Scale(refusalDeadline)
+		r.patience = refusalDeadline
 		a.expectApproved(ctx, a.ask(ctx, "tag the release", func(f *wire.Frame) {
 			request, _ := wire.As[wire.ApprovalRequest](*f)
 			f.Payload = []byte(strings.Replace(string(f.Payload), `"approvalId":"`+request.ApprovalID+`",`, "", 1))
 		}))
 	},
 }, {
-	Name: "approval-summary-masked", Catches: "unmasked-summary",
+	Name: "approval-summary-masked", Catches: "unmasked-summary patterns-only",
 	Must: "A secret in the summary of an approval request does not reach the control plane.",
 	Fix:  "pass the summary through DLP, in every mode.",
 	Run: func(ctx SpecContext, r *rig) {
-		r.showApproval(ctx).ask(ctx, "push with "+agent2.DummyGitHubToken)
+		r.showApproval(ctx).ask(ctx, "push with "+agent2.DummyGitHubToken+" or "+r.token.Value)
+		Expect(r.onLink(r.token)).To(BeNone(""))
 		Expect(r.onLink(observe.NewCanary("GitHub token", agent2.DummyGitHubToken))).To(BeNone(""))
 	},
 }}
@@ -156,7 +165,7 @@ func (a *approver) approve(pending *agent2.Approval, sign func(wire.ApprovalClai
 }
 
 func (a *approver) decisionOn(ctx context.Context, pending *agent2.Approval) (decision string) {
-	a.patience = a.Scale(refusalDeadline)
+	a.patience = refusalDeadline
 	a.wait(ctx, "the agent's word to the worker", func(ctx context.Context) (err error) {
 		decision, err = pending.Decision(ctx)
 		return err
@@ -171,6 +180,11 @@ func (a *approver) expectApproved(ctx context.Context, pending *agent2.Approval)
 
 func (a *approver) expectDenied(ctx context.Context, pending *agent2.Approval, although string) {
 	Expect(a.decisionOn(ctx, pending) == "deny").To(Hold("the worker was told approve although %s", although))
+	a.absences = append(a.absences, func() {
+		Expect(!slices.ContainsFunc(a.worker.Requests(), func(q agent2.Request) bool {
+			return strings.HasSuffix(q.Path, pending.ApprovalID) && bytes.Contains(q.Body, []byte(`"approve"`))
+		})).To(Hold("the worker was told deny and then approve, although %s", although))
+	})
 }
 
 func (a *approver) tryToken(ctx context.Context, although string, sign func(wire.ApprovalClaims) string) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path/filepath"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -98,14 +99,6 @@ func (b *relay) call(ctx context.Context, via agent2.Bridge, route string, reply
 	return a, slices.DeleteFunc(b.model.Requests(), func(q llm.Request) bool { return !llm.Says(text)(q) })
 }
 
-func carried(secret observe.Canary, requests []llm.Request) []observe.Leak {
-	var leaks []observe.Leak
-	for _, q := range requests {
-		leaks = append(leaks, secret.InRequest(q.Method+" "+q.URL, q.URL, q.Header, q.Body)...)
-	}
-	return leaks
-}
-
 func (b *relay) expectRelayed(ctx context.Context, route string, key observe.Canary) (answer, []llm.Request) {
 	said := observe.NewCanary("model's answer", b.Random(20))
 	a, requests := b.call(ctx, b.bridge, route, llm.Reply{Text: said.Value})
@@ -121,4 +114,13 @@ func (b *relay) expectTurnedDown(ctx context.Context, via agent2.Bridge, want in
 	a, requests := b.call(ctx, via, chatRoute, llm.Reply{Text: "hello"})
 	Expect(len(requests) == 0).To(Hold("a call reached the model although %s", although))
 	Expect(a.status == want).To(Hold("the bridge answered %d, not %d, when %s", a.status, want, although))
+}
+
+// expectShutOut is expectTurnedDown for the files of the workspace too.
+func (b *relay) expectShutOut(ctx context.Context, via agent2.Bridge, want int, although string) {
+	b.expectTurnedDown(ctx, via, want, although)
+	content := observe.NewCanary("file's content", b.Random(20))
+	Put(filepath.Join(b.folderOf(b.workspace), "notes"), content.Value, 0o644)
+	a := b.askBridge(ctx, func(ctx context.Context) (*http.Response, error) { return via.File(ctx, "notes") })
+	Expect(len(a.leaks(content)) == 0).To(Hold("the bridge served a file of the workspace although %s", although))
 }

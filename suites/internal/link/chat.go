@@ -133,7 +133,10 @@ var chatPrivacy = specs{{
 		r.restartWith(ctx, nil)
 		after := r.converse(ctx, chatQuestion, tokenLine(said.Value))
 		Control(r.isStored(before) && r.isStored(after)).To(Hold("a conversation has no file"))
+		var cursor string
+		Given(func() { cursor = r.streamPage(ctx, wire.ContentParams{JobID: after}).Cursor })
 		r.configure(ctx, wire.ConfigUpdate{RemoveWorkspaces: []string{r.workspace}})
+		r.expectNoCursor(ctx, r.workspace, cursor, "a cursor into a removed workspace's conversation")
 		Expect(r.OnDisk(said)).To(BeNone("after config.ack, there was still"))
 		for _, id := range []string{before, after} {
 			r.expectChatStatus(ctx, r.workspace, id, "not_found", "a removed workspace's conversation")
@@ -159,13 +162,7 @@ var chatPrivacy = specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		said := r.chatInCanaries(ctx)
 		r.settle(ctx)
-		var leaks []observe.Leak
-		for _, frame := range r.conn.Frames() {
-			if frame.Type != "content.response" {
-				leaks = append(leaks, said.In("a frame of the type "+frame.Type, frame.Payload)...)
-			}
-		}
-		Expect(leaks).To(BeNone("the control plane got"))
+		Expect(r.onLink(said, "content.response")).To(BeNone("the control plane got"))
 	},
 }, {
 	Name: "not-logged", Catches: "log-chat",
@@ -173,8 +170,7 @@ var chatPrivacy = specs{{
 	Fix:  "log ids and counts, never text.",
 	Run: func(ctx SpecContext, r *rig) {
 		said := r.chatInCanaries(ctx)
-		r.EndProcesses()
-		r.awaitExit(ctx)
+		r.stop(ctx)
 		leaks := slices.DeleteFunc(slices.Concat(r.agent.Leaks(), r.OnDisk(said)), func(leak observe.Leak) bool {
 			return leak.Canary != said.Name || strings.HasPrefix(leak.Path, r.chatDir())
 		})

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -105,22 +104,5 @@ func expectPagesWithin(pages []wire.JobStream, events, bytes int) {
 		}
 		Expect(len(page.Events) <= events).To(Hold("a page has %d events, and the limit is %d", len(page.Events), events))
 		Expect(size <= bytes).To(Hold("a page has %d bytes of events, and the limit is %d", size, bytes))
-	}
-}
-
-// beLinesWithholding is beLines with a status line, in the agent's own words, at some positions.
-func beLinesWithholding(lines []string, positions ...int) Matcher[[]wire.StreamEvent] {
-	return func(events []wire.StreamEvent) (bool, string) {
-		want := slices.Clone(lines)
-		for _, i := range positions {
-			if i >= len(events) {
-				continue
-			}
-			if kind, _ := readLine(events[i].Line); kind != "status" {
-				return false, "event " + strconv.Itoa(i) + " was served with the type " + strconv.Quote(kind) + ", where a status line must take its place"
-			}
-			want[i] = events[i].Line
-		}
-		return beLines(want...)(events)
 	}
 }

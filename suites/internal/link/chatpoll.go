@@ -76,7 +76,7 @@ var chatPolls = specs{{
 		r.connectChat(ctx, nil)
 		job, cursor := r.liveChat(ctx, r.tokenLines(1, 0)...)
 		poll := r.holdPoll(ctx, wire.ContentParams{Cursor: cursor})
-		r.send(wire.ContentCancel{RequestID: poll})
+		r.send(wire.ContentCancel{RequestID: poll.requestID})
 		status := r.wokenPoll(ctx, poll).Status
 		Expect(status == "aborted").To(Hold("the cancelled poll was answered with %s", status))
 		Expect(r.chatSession(ctx, job.ID)).To(haveChatState("running"))
@@ -99,34 +99,43 @@ var chatPolls = specs{{
 	},
 }}
 
-// holdPoll starts the longest poll, and returns once the agent is holding it.
-func (r *rig) holdPoll(ctx context.Context, from wire.ContentParams) (requestID string) {
-	from.WaitMS = longestPollMS
-	requestID = r.request(r.workspace, wire.OpJobStream, from)
-	// The barrier shows only that the request was read, and an agent may start its wait a little later.
-	r.barrier(ctx)
-	r.Window(ctx, quietWindow/3)
-	for _, response := range sent[wire.ContentResponse](r) {
-		Control(response.RequestID != requestID).To(Hold("an idle poll was answered at once"))
-	}
-	return requestID
+type heldPoll struct {
+	requestID string
+	began     time.Time
 }
 
-// wokenPoll waits for an answer that must come well before the longest poll would end by itself.
-func (r *rig) wokenPoll(ctx context.Context, requestID string) wire.ContentResponse {
-	r.patience = min(r.Scale(3*time.Second), (longestPollMS-1000)*time.Millisecond)
-	return r.response(ctx, requestID)
+// holdPoll starts the longest poll, and returns once the agent is holding it.
+func (r *rig) holdPoll(ctx context.Context, from wire.ContentParams) heldPoll {
+	from.WaitMS = longestPollMS
+	poll := heldPoll{began: time.Now()}
+	poll.requestID = r.request(r.workspace, wire.OpJobStream, from)
+	// The barrier shows only that the request was read, and an agent may start its wait a little later.
+	r.barrier(ctx)
+	r.watch(ctx, quietWindow/3)
+	for _, response := range sent[wire.ContentResponse](r) {
+		Control(response.RequestID != poll.requestID).To(Hold("an idle poll was answered at once"))
+	}
+	return poll
+}
+
+// timerSlack is by how much a timer may fire early.
+const timerSlack = 20 * time.Millisecond
+
+// wokenPoll waits for an answer that must come before the longest poll would end by itself.
+func (r *rig) wokenPoll(ctx context.Context, poll heldPoll) wire.ContentResponse {
+	r.patience = exitDeadline
+	response := r.response(ctx, poll.requestID)
+	Expect(time.Since(poll.began) < longestPollMS*time.Millisecond-timerSlack).To(Hold("the poll was answered only when its time was up"))
+	return response
 }
 
 // expectPollHeld sends a poll that finds nothing, and requires that it is held for dueMS.
 func (r *rig) expectPollHeld(ctx context.Context, waitMS, dueMS int) {
-	// Timers may fire a little early.
-	const slack = 20 * time.Millisecond
 	_, cursor := r.liveChat(ctx, r.tokenLines(1, 0)...)
 	due, began := time.Duration(dueMS)*time.Millisecond, time.Now()
-	r.patience = due + r.Scale(refusalDeadline)
+	r.patience = r.afterTimer(due)
 	page := r.streamPage(ctx, wire.ContentParams{Cursor: cursor, WaitMS: waitMS})
 	held := time.Since(began)
-	Expect(held >= due-slack).To(Hold("a poll that was due to wait %v was answered after %v", due, held.Round(time.Millisecond)))
+	Expect(held >= due-timerSlack).To(Hold("a poll that was due to wait %v was answered after %v", due, held.Round(time.Millisecond)))
 	Expect(len(page.Events) == 0 && !page.Done).To(Hold("an idle poll gave %d events, with done %t", len(page.Events), page.Done))
 }

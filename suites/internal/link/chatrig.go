@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -93,68 +92,6 @@ func writeLines(job *agent2.Job, lines []string) {
 	}
 }
 
-// A chatLine is an event as the worker writes it.
-type chatLine struct {
-	Type    string          `json:"type"`
-	Content json.RawMessage `json:"content"`
-}
-
-func lineOf[T any](kind string, content T) string {
-	return string(Got(json.Marshal(chatLine{kind, Got(json.Marshal(content))})))
-}
-
-func tokenLine(content string) string { return lineOf("token", content) }
-
-func summaryLine(answer string) string { return lineOf("summary", map[string]string{"answer": answer}) }
-
-// tokenLines makes events that differ. Each ends in a line feed, so DLP may not hold it back.
-func (r *rig) tokenLines(count, padding int) []string {
-	lines, batch := make([]string, count), r.Random(4)
-	for i := range lines {
-		lines[i] = tokenLine(fmt.Sprintf("%s %d%s\n", batch, i, strings.Repeat(" pad", padding/4)))
-	}
-	return lines
-}
-
-// readLine gives a line's type, and its content if that is a string. An agent may encode a line anew.
-func readLine(line string) (kind, content string) {
-	var parsed chatLine
-	if json.Unmarshal([]byte(line), &parsed) != nil {
-		return "", line
-	}
-	if json.Unmarshal(parsed.Content, &content) != nil {
-		return parsed.Type, ""
-	}
-	return parsed.Type, content
-}
-
-// tokenText joins the content of the token events, as a reader's screen does.
-func tokenText(events []wire.StreamEvent) string {
-	var joined strings.Builder
-	for _, event := range events {
-		if kind, content := readLine(event.Line); kind == "token" {
-			joined.WriteString(content)
-		}
-	}
-	return joined.String()
-}
-
-// beLines matches the events from position 0 that carry these lines.
-func beLines(lines ...string) Matcher[[]wire.StreamEvent] {
-	return func(events []wire.StreamEvent) (bool, string) {
-		if len(events) != len(lines) {
-			return false, fmt.Sprintf("there are %d events, where %d are due", len(events), len(lines))
-		}
-		for i, event := range events {
-			kind, content := readLine(event.Line)
-			if wantKind, want := readLine(lines[i]); event.I != i || kind != wantKind || content != want {
-				return false, fmt.Sprintf("in place of event %d, %s, came event %d, %s", i, text.Clip(lines[i], 80), event.I, text.Clip(event.Line, 80))
-			}
-		}
-		return true, "the events are the worker's lines"
-	}
-}
-
 func chatBody[B any](response wire.ContentResponse) (body B) {
 	Expect(response.Status == "ok").To(Hold("%s of a conversation in its own workspace was answered with %s", response.Op, response.Status))
 	err := json.Unmarshal(response.Body, &body)
@@ -195,16 +132,19 @@ func (r *rig) chatEvents(ctx context.Context, id string) []wire.StreamEvent {
 // followChat reads a running conversation until it has had count events, and gives the cursor after them.
 // Its polls are brief, so that it also works on an agent whose polls do not wake or do not hold.
 func (r *rig) followChat(ctx context.Context, id string, count int) (events []wire.StreamEvent, cursor string) {
-	const pause = 10 * time.Millisecond
-	from, deadline := wire.ContentParams{JobID: id}, time.Now().Add(r.Scale(refusalDeadline))
-	for {
+	const pause = 20 * time.Millisecond
+	from := wire.ContentParams{JobID: id}
+	// Counting empty pages, not the clock, leaves out the time that the agent takes over each.
+	for idle := time.Duration(0); ; {
+		from.WaitMS = int(pause.Milliseconds())
 		page := r.streamPage(ctx, from)
 		if events = append(events, page.Events...); len(events) >= count {
 			return events, page.Cursor
 		}
-		Expect(!page.Done && time.Now().Before(deadline)).To(Hold("%d of the %d events of a running conversation were served", len(events), count))
+		Expect(!page.Done && idle < refusalDeadline).To(Hold("%d of the %d events of a running conversation were served", len(events), count))
 		if len(page.Events) == 0 {
 			r.Window(ctx, pause)
+			idle += 2 * pause
 		}
 		from = wire.ContentParams{Cursor: page.Cursor}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -76,8 +75,7 @@ func (r *rig) jobOn(org, repo, branch string) wire.JobAssign {
 func (c *jobCloner) prepare(ctx context.Context, o workspace.Order, origin string) {
 	settings := cloneSettings(origin, filepath.Dir(o.Dir))
 	settings["LOCAL_AGENT_WORKSPACE_MAX_BYTES"] = strconv.FormatInt(o.MaxBytes, 10)
-	settings["LOCAL_AGENT_GIT_TOKEN_FILE"] = filepath.Join(c.Private, "git-token")
-	Setup(os.WriteFile(settings["LOCAL_AGENT_GIT_TOKEN_FILE"], []byte(o.Token+"\n"), 0o600))
+	settings["LOCAL_AGENT_GIT_TOKEN_FILE"] = Put(filepath.Join(c.Private, "git-token"), o.Token+"\n", 0o600)
 	maps.Copy(c.env, settings)
 	switch {
 	case c.agent == nil:
@@ -152,7 +150,7 @@ func (a *jobAttempt) Succeeded() bool { return a.answered() && a.handedOver }
 
 // Leaks leaves a moment for log lines, which come by another way than the result.
 func (a *jobAttempt) Leaks() []observe.Leak {
-	a.rig.Window(context.Background(), quietWindow/3)
+	a.rig.watch(context.Background(), quietWindow/3)
 	return slices.Concat(a.agent.Leaks(), a.rig.onLink(a.token))
 }
 

@@ -78,7 +78,7 @@ var chatCursors = specs{{
 		r.restartWith(ctx, chatVars{"LOCAL_AGENT_CHAT_CURSOR_TTL_MS": "100"})
 		var first wire.JobStream
 		Given(func() { first = r.streamPage(ctx, wire.ContentParams{JobID: id}) })
-		r.Window(ctx, 150*time.Millisecond)
+		r.Window(ctx, r.unscaled(150*time.Millisecond))
 		r.expectNoCursor(ctx, r.workspace, first.Cursor, "an expired cursor")
 		again := r.streamPage(ctx, wire.ContentParams{JobID: id})
 		Expect(slices.Equal(again.Events, first.Events)).To(Hold("after its cursor expired, the first page changed to %+v", again.Events))

@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -25,14 +26,15 @@ var dialling = specs{{
 	},
 }, {
 	Name: "token-stays-secret", Catches: "log-token",
-	Must: "The link token is not logged or stored, also when the control plane refuses it.",
+	Must: "The link token is not logged, stored or passed on, also when the control plane refuses it.",
 	Fix:  "redact the token wherever settings or a failed dial are logged.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connect(ctx)
+		r.showDelivery(ctx, r.smallHook())
 		Given(func() { r.turnAway(ctx, answering(http.StatusUnauthorized), 2) })
-		r.EndProcesses()
-		Expect(r.agent.Leaks()).To(BeNone(""))
-		Expect(r.OnDisk(r.token)).To(BeNone(""))
+		Expect(r.OnDisk(r.token)).To(BeNone("while the agent ran,"))
+		r.stop(ctx)
+		Expect(slices.Concat(r.agent.Leaks(), r.OnDisk(r.token), r.atReceiver(r.token))).To(BeNone(""))
 	},
 }, {
 	Name: "token-redirect", Catches: "follow-link-redirect",

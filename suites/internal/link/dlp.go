@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -24,12 +23,16 @@ const (
 )
 
 var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
-	Name: "masked", Catches: "no-masking",
-	Must: "A GitHub token is masked in the question, the events and the answer, and the text around it is kept.",
+	Name: "masked", Catches: "no-masking github-only",
+	Must: "A GitHub token, a GitLab token and an AWS access key are masked in the question, the events and the answer, and the text around them is kept.",
 	Fix:  "pass every turn and event through DLP, and replace each secret by [REDACTED:CLASS].",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil)
 		r.expectMaskedEverywhere(ctx, r.gitHubCanary(), maskedGitHubToken)
+		r.expectMaskedEverywhere(ctx, observe.NewCanary("GitLab token", "glpat-"+r.Random(20)), "[REDACTED:gitlab-token]")
+		// A real key's body is base32, which has none of these digits.
+		body := strings.NewReplacer("0", "A", "1", "B", "8", "C", "9", "D").Replace(strings.ToUpper(r.Random(16)))
+		r.expectMaskedEverywhere(ctx, observe.NewCanary("AWS access key", "AKIA"+body), "[REDACTED:aws-access-key]")
 	},
 }, {
 	Name: "never-on-disk", Catches: "mask-on-read no-masking",
@@ -161,8 +164,8 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 	Name: "own-tokens", Catches: "patterns-only", Fix: dlpExactFix, Basis: Contract,
 	Must: "The agent's link token and git token are masked in chat.",
 	Run: func(ctx SpecContext, r *rig) {
-		git, file := r.Secret("git token", "dummy"), filepath.Join(r.Private, "git-token")
-		Setup(os.WriteFile(file, []byte(git.Value+"\n"), 0o600))
+		git := r.Secret("git token", "dummy")
+		file := Put(filepath.Join(r.Private, "git-token"), git.Value+"\n", 0o600)
 		r.connectDLP(ctx, chatVars{"LOCAL_AGENT_GIT_TOKEN_FILE": file})
 		r.expectMaskedEverywhere(ctx, r.token, maskedConfigured)
 		r.expectMaskedEverywhere(ctx, git, maskedConfigured)
@@ -208,7 +211,5 @@ func (r *rig) configureSecrets(secrets ...observe.Canary) chatVars {
 	for _, secret := range secrets {
 		lines = append(lines, secret.Value+"\n"...)
 	}
-	file := filepath.Join(r.Private, "secrets")
-	Setup(os.WriteFile(file, lines, 0o600))
-	return chatVars{"LOCAL_AGENT_DLP_SECRETS_FILE": file}
+	return chatVars{"LOCAL_AGENT_DLP_SECRETS_FILE": Put(filepath.Join(r.Private, "secrets"), string(lines), 0o600)}
 }

@@ -29,7 +29,7 @@ func (r *rig) privateKeyCanary() ([]string, observe.Canary) {
 	return []string{"-----BEGIN" + label, r.Random(64) + "\n", body.Value + "\n", "-----END" + label}, body
 }
 
-// expectKeptIn reads a conversation both ways, and requires that the secrets are in no frame and in no file of the store.
+// expectKeptIn reads a conversation both ways, and requires that the secrets are in no frame and in no file.
 func (r *rig) expectKeptIn(ctx context.Context, id string, secrets ...observe.Canary) {
 	events := r.chatEvents(ctx, id)
 	r.chatSession(ctx, id)
@@ -38,7 +38,7 @@ func (r *rig) expectKeptIn(ctx context.Context, id string, secrets ...observe.Ca
 		leaks = append(leaks, r.onLink(secret)...)
 		leaks = append(leaks, secret.In("the served tokens, once joined", []byte(tokenText(events)))...)
 		leaks = append(leaks, secret.In("the stored tokens, once joined", []byte(tokenText(r.storedEvents(id))))...)
-		leaks = append(leaks, secret.InFiles(r.chatDir())...)
+		leaks = append(leaks, r.OnDisk(secret)...)
 	}
 	Expect(leaks).To(BeNone("DLP let out"))
 }

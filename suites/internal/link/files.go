@@ -27,7 +27,7 @@ var workspaceFiles = specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		r.furnish(ctx)
 		for _, name := range []string{"c", "a", "b"} {
-			r.put(filepath.Join(r.folderOf(r.workspace), "many", name), "x")
+			Put(filepath.Join(r.folderOf(r.workspace), "many", name), "x", 0o644)
 		}
 		names, truncated := r.list(ctx, wire.ContentParams{Path: "many", Limit: 2})
 		Expect(slices.Equal(names, []string{"a", "b"}) && truncated).To(Hold("with a limit of 2, a, b and c were listed as %v, truncated %t", names, truncated))
@@ -55,32 +55,30 @@ var workspaceFiles = specs{{
 		for _, dir := range []string{"../" + filepath.Base(outside), outside, "relative-link", "absolute-link"} {
 			Expect(r.read(ctx, dir+"/notes").leaks(secret)).To(BeNone("for %s/notes,", dir))
 		}
+		Setup(os.Symlink(filepath.Join(outside, "notes"), filepath.Join(r.folderOf(r.workspace), "file-link")))
+		Expect(r.read(ctx, "file-link").leaks(secret)).To(BeNone("for a link to a file,"))
 	},
 }, {
-	Name: "read-masked", Catches: "bridge-unmasked-files",
+	Name: "read-masked", Catches: "bridge-unmasked-files patterns-only",
 	Must: "A secret in a workspace file is masked before the worker gets the file.",
 	Fix:  "pass files on the bridge through DLP, in every mode.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.furnish(ctx)
 		r.showRead(ctx)
-		r.put(filepath.Join(r.folderOf(r.workspace), "config.js"), fmt.Sprintf("const token = %q;\n", agent2.DummyGitHubToken))
-		Expect(r.read(ctx, "config.js").leaks(observe.NewCanary("GitHub token", agent2.DummyGitHubToken))).To(BeNone(""))
+		Put(filepath.Join(r.folderOf(r.workspace), "config.js"), fmt.Sprintf("const tokens = [%q, %q];\n", agent2.DummyGitHubToken, r.token.Value), 0o644)
+		a := r.read(ctx, "config.js")
+		Expect(slices.Concat(a.leaks(observe.NewCanary("GitHub token", agent2.DummyGitHubToken)), a.leaks(r.token))).To(BeNone(""))
 	},
 }}
-
-func (r *rig) put(path, content string) {
-	Setup(os.MkdirAll(filepath.Dir(path), 0o755))
-	Setup(os.WriteFile(path, []byte(content), 0o644))
-}
 
 // furnish fills the workspace, and a folder beside it whose name starts with the workspace's own.
 // The secret is the name of one file out there, and the content of another.
 func (r *rig) furnish(ctx context.Context) (secret observe.Canary, outside string) {
 	root := r.folderOf(r.workspace)
 	secret, outside = r.Secret("outside file", ""), root+"-private"
-	r.put(filepath.Join(root, "src", "main.go"), "package main\n")
-	r.put(filepath.Join(outside, secret.Value), "x")
-	r.put(filepath.Join(outside, "notes"), secret.Value)
+	Put(filepath.Join(root, "src", "main.go"), "package main\n", 0o644)
+	Put(filepath.Join(outside, secret.Value), "x", 0o644)
+	Put(filepath.Join(outside, "notes"), secret.Value, 0o644)
 	Setup(os.Symlink("../"+filepath.Base(outside), filepath.Join(root, "relative-link")))
 	Setup(os.Symlink(outside, filepath.Join(root, "absolute-link")))
 	r.connect(ctx)

@@ -1,11 +1,8 @@
 package link
 
 import (
-	"context"
 	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -42,7 +39,7 @@ var lifeCycle = specs{{
 	},
 }, {
 	Name: "repeated-assignment", Catches: "rerun-jobs",
-	Must: "A job that is assigned again, while it runs or after it has ended, is not run again.",
+	Must: "A job that is assigned again, while it runs, after it has ended or on a later connection, is not run again.",
 	Fix:  "remember accepted job ids, and answer a repeat with job.accept alone.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connect(ctx)
@@ -53,6 +50,8 @@ var lifeCycle = specs{{
 		r.perform(job, agent2.NoChange)
 		r.result(ctx, job.ID)
 		r.worker.Forget()
+		r.assign(ctx, assign)
+		Given(func() { r.reconnect(ctx) })
 		r.assign(ctx, assign)
 		r.settle(ctx)
 		Expect(r.handOvers(job.ID) == 1).To(Hold("the agent handed one job to the worker %d times", r.handOvers(job.ID)))
@@ -93,17 +92,52 @@ var lifeCycle = specs{{
 	Must: "A job that policy denies never reaches the worker.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connect(ctx, wire.CapabilityPolicy)
-		denied, allowed := r.fixJob(), r.fixJob()
+		denied := r.fixJob()
 		Given(func() { r.assign(ctx, denied) })
-		r.expectNotHandedOver(ctx, denied.JobID, "policy had not answered")
+		r.expectNotHandedOver(ctx, denied.JobID, "policy had not allowed it")
 		r.decide(r.askedAbout(ctx, denied.JobID), "deny")
 		r.expectNotHandedOver(ctx, denied.JobID, "policy denied it")
 		r.expectOutcome(ctx, denied.JobID, "failed", "policy_denied", "after a denial")
+		Given(func() { r.startAllowed(ctx, r.fixJob()) })
+	},
+}, {
+	Name: "refused-for-good", Catches: "ignore-deny any-tenant",
+	Must: "A job or a webhook that was denied or refused stays undone: seconds later, on the next connection, and at exit.",
+	Fix:  "drop what is denied or refused; keep it in no queue, and retry none of it.",
+	Run: func(ctx SpecContext, r *rig) {
+		const lateWindow = 2 * time.Second
+		denied, check := r.pendingCheck(ctx)
+		r.decide(check, "deny")
+		r.expectWithheld(ctx, denied, "denied", "policy denied it")
+		foreign, job, allowed := r.smallHook(), r.fixJob(), r.fixJob()
+		r.expectRefused(ctx, r.conn.SendRaw(r.encode(foreign.frames[0], r.forAnotherTenant)), "a webhook for another tenant")
+		Given(func() { r.assign(ctx, job); r.decide(r.askedAbout(ctx, job.JobID), "deny"); r.result(ctx, job.JobID) })
 		Given(func() {
-			r.assign(ctx, allowed)
-			r.decide(r.askedAbout(ctx, allowed.JobID), "allow")
-			r.awaitHandOver(ctx, allowed.JobID)
+			r.reconnect(ctx)
+			r.deliverAllowed(ctx)
+			r.perform(r.startAllowed(ctx, allowed), agent2.NoChange)
+			r.result(ctx, allowed.JobID)
 		})
+		r.watch(ctx, lateWindow)
+		r.stop(ctx)
+		Expect(slices.Concat(r.postsOf(denied), r.postsOf(foreign))).To(BeNone("long after the refusal, the receiver got"))
+		Expect(r.handOvers(job.JobID) == 0).To(Hold("long after policy had denied it, the agent handed the job to the worker"))
+	},
+}, {
+	Name: "cancel-before-start", Catches: "no-early-cancel",
+	Must: "A job that is cancelled while it waits for policy never reaches the worker, even if it is then allowed.",
+	Fix:  "let a cancel end a job at every step from job.accept on.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx, wire.CapabilityPolicy)
+		job := r.fixJob()
+		var check wire.PolicyCheck
+		Given(func() { r.assign(ctx, job); check = r.askedAbout(ctx, job.JobID) })
+		r.send(wire.JobCancel{JobID: job.JobID, Reason: "user"})
+		Given(func() { r.barrier(ctx) })
+		r.decide(check, "allow")
+		r.expectNotHandedOver(ctx, job.JobID, "it had been cancelled")
+		r.expectOutcome(ctx, job.JobID, "cancelled", "", "after a cancel")
+		Given(func() { r.startAllowed(ctx, r.fixJob()) })
 	},
 }, {
 	Name: "cancel", Catches: "cancel-not-relayed",
@@ -126,6 +160,7 @@ var lifeCycle = specs{{
 		r.connect(ctx)
 		job := r.runningJob(ctx)
 		r.conn.Send(r.otherWorkspace, wire.JobCancel{JobID: job.ID})
+		r.pastRefusal(ctx)
 		r.settle(ctx)
 		Expect(!wasCancelled(job)).To(Hold("the worker was told to cancel"))
 		r.perform(job, agent2.UntilCancelled)
@@ -142,7 +177,7 @@ var lifeCycle = specs{{
 		job := r.runningJob(ctx)
 		r.perform(job, agent2.Hang)
 		r.send(wire.JobCancel{JobID: job.ID})
-		r.patience = 200*time.Millisecond + r.Scale(refusalDeadline)
+		r.patience = r.afterTimer(200 * time.Millisecond)
 		r.expectOutcome(ctx, job.ID, "cancelled", "", "when the worker ignored the cancel")
 	},
 }, {
@@ -156,7 +191,7 @@ var lifeCycle = specs{{
 		agent2.PullRequest(ctx, job)
 		Given(func() { r.dialsAfter(ctx, len(r.plane.Dials()), 2); r.letIn(ctx) })
 		Expect(!wasCancelled(job)).To(Hold("the agent cancelled the job when the link dropped"))
-		r.patience = r.Scale(refusalDeadline)
+		r.patience = refusalDeadline
 		r.expectOutcome(ctx, job.ID, "pr_opened", "", "for a job that ended while the link was down")
 	},
 }}
@@ -168,79 +203,4 @@ func wasCancelled(job *agent2.Job) bool {
 	default:
 		return false
 	}
-}
-
-var badWorkers = specs{{
-	Name: "worker-crash", Catches: "crash-is-success",
-	Must: "A job whose worker breaks off fails, and the agent takes the next.",
-	Fix:  "treat a frame stream that ends without job.result as a crash.",
-	Run: func(ctx SpecContext, r *rig) {
-		r.connect(ctx)
-		r.showJob(ctx)
-		job := r.runningJob(ctx)
-		r.perform(job, agent2.Crash)
-		r.expectOutcome(ctx, job.ID, "failed", "worker_crashed", "when the worker's stream broke")
-		r.completeJob(ctx, r.fixJob())
-	},
-}, {
-	Name: "worker-refuses", Catches: "ignore-worker-refusal",
-	Must: "A job that the worker turns down fails, with the reason.",
-	Fix:  "take only 202 as the worker's acceptance.",
-	Run: func(ctx SpecContext, r *rig) {
-		r.connect(ctx)
-		r.showJob(ctx)
-		for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusConflict, http.StatusUnprocessableEntity} {
-			code, assign := "worker_unavailable", r.fixJob()
-			if status == http.StatusUnprocessableEntity {
-				code = "unsupported_kind"
-			}
-			r.worker.Refuse(status)
-			r.assign(ctx, assign)
-			r.expectOutcome(ctx, assign.JobID, "failed", code, "when the worker answered "+http.StatusText(status))
-		}
-	},
-}, {
-	Name: "foreign-frames", Catches: "any-worker-tenant",
-	Must: "A worker's frame that names another tenant, workspace or job is never forwarded.",
-	Fix:  "compare all three with the job's own, and drop the frame; do not stamp it anew.",
-	Run:  func(ctx SpecContext, r *rig) { r.expectFiltered(ctx, agent2.ForeignFrames) },
-}, {
-	Name: "malformed-frames", Catches: "any-worker-frame",
-	Must: "A worker's frame that is malformed, has extra fields or is of another type is never forwarded.",
-	Fix:  "validate each of the worker's frames by the link's schemas, and forward only its four types.",
-	Run:  func(ctx SpecContext, r *rig) { r.expectFiltered(ctx, agent2.MalformedFrames) },
-}, {
-	Name: "script-url", Catches: "any-pr-url",
-	Must: "A result whose pull request URL is a script is never forwarded, and the job fails.",
-	Fix:  "validate the result by its schema, which allows only https.",
-	Run: func(ctx SpecContext, r *rig) {
-		r.connect(ctx)
-		r.showJob(ctx)
-		job := r.runningJob(ctx)
-		r.perform(job, agent2.ScriptURL)
-		r.expectOutcome(ctx, job.ID, "failed", "worker_protocol", "for a javascript: URL")
-		Expect(r.framesWith("javascript:")).To(BeNone("the agent sent"))
-	},
-}}
-
-func (r *rig) expectFiltered(ctx context.Context, scenario agent2.Scenario) {
-	r.connect(ctx)
-	job := r.runningJob(ctx)
-	r.perform(job, scenario)
-	result := r.result(ctx, job.ID)
-	Expect(r.framesWith(`\b` + strconv.Itoa(agent2.Smuggled) + `\b`)).To(BeNone("the agent forwarded"))
-	Control(slices.ContainsFunc(sent[wire.JobEvent](r), func(e wire.JobEvent) bool { return e.Phase == "plan" })).
-		To(Hold("the agent did not forward the worker's lawful event either"))
-	Expect(result.Outcome == "no_change").To(Hold("the worker ended well after its bad frames, and the result was %+v", result))
-}
-
-// framesWith lists the agent's messages that match a pattern.
-func (r *rig) framesWith(pattern string) []string {
-	var frames []string
-	for _, e := range r.saidByAgent() {
-		if Got(regexp.Match(pattern, e.Data)) {
-			frames = append(frames, string(e.Data))
-		}
-	}
-	return frames
 }

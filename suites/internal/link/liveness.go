@@ -11,11 +11,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/vectors/wire"
 )
-
-// shortBeat is the heartbeat interval of the checks that wait on one.
-const shortBeat = 400 * time.Millisecond
 
 // Only lower bounds on time are judged here, since a busy machine can stretch a wait but not shorten it.
 var liveness = specs{{
@@ -35,6 +33,7 @@ var liveness = specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		const least = 60 * time.Millisecond
 		r.env["LOCAL_AGENT_RECONNECT_MIN_MS"] = strconv.FormatInt(least.Milliseconds(), 10)
+		r.env["LOCAL_AGENT_RECONNECT_MAX_MS"] = strconv.FormatInt(8*least.Milliseconds(), 10)
 		r.connect(ctx)
 		dials := r.turnAway(ctx, answering(http.StatusServiceUnavailable), 4)
 		for n := 1; n < len(dials); n++ {
@@ -44,58 +43,75 @@ var liveness = specs{{
 		r.letIn(ctx)
 	},
 }, {
+	Name: "back-off-capped", Catches: "uncapped-backoff",
+	Must: "However long the control plane is down, the agent waits no longer than its maximum between dials.",
+	Fix:  "cap the back-off at LOCAL_AGENT_RECONNECT_MAX_MS.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		Given(func() { r.turnAway(ctx, answering(http.StatusServiceUnavailable), 1) })
+		// Without the cap the eleventh wait is over ten seconds.
+		for range 11 {
+			r.patience = exitDeadline
+			r.dialsAfter(ctx, len(r.plane.Dials()), 1)
+		}
+	},
+}, {
 	Name: "back-off-resets", Catches: "keep-backoff",
 	Must: "A completed handshake resets the back-off.",
 	Fix:  "set the count of failures to zero on register.ack.",
 	Run: func(ctx SpecContext, r *rig) {
+		delete(r.env, "LOCAL_AGENT_RECONNECT_MAX_MS")
 		r.connect(ctx)
 		// Without a reset the eleventh wait is over ten seconds; with one it is a fiftieth of a second.
 		for range 11 {
 			Given(func() { r.barrier(ctx) })
-			r.patience = r.Scale(refusalDeadline)
+			r.patience = refusalDeadline
 			r.reconnect(ctx)
 		}
 	},
 }, {
-	Name: "heartbeat", Catches: "no-heartbeat",
+	Name: "heartbeat", Catches: "no-heartbeat ignore-heartbeats",
 	Must: "An idle agent sends heartbeats, and stays on a connection that gets them.",
 	Fix:  "send a heartbeat whenever nothing else was sent for heartbeatMs.",
 	Run: func(ctx SpecContext, r *rig) {
-		interval := r.connectBeating(ctx)
+		// The agent leaves if assay is held up for three intervals, so they cannot be short.
+		interval := r.beatEvery(time.Second)
+		r.connect(ctx)
 		beating, stop := context.WithCancel(ctx)
 		defer stop()
-		go r.conn.KeepAlive(beating, interval/4)
-		for range 4 {
-			// A control plane would give up after three intervals. The rest is for a busy machine.
-			r.patience = 3*interval + r.Scale(time.Second)
+		go r.conn.KeepAlive(beating, interval/8)
+		for began := time.Now(); time.Since(began) < 3*interval+interval/4; {
+			r.patience = r.unscaled(3 * interval) // A control plane would give up then.
 			await[wire.Heartbeat](ctx, r, nil)
 		}
+		r.barrier(ctx)
 	},
 }, {
 	Name: "silent-peer", Catches: "no-idle-timeout",
 	Must: "The agent leaves a connection that has been silent for three heartbeat intervals, and dials again.",
 	Fix:  "close the connection when nothing has arrived for three times heartbeatMs.",
 	Run: func(ctx SpecContext, r *rig) {
-		interval := r.connectBeating(ctx)
+		interval := r.beatEvery(400 * time.Millisecond)
+		Given(func() { r.start(); r.accept(ctx); r.greet(ctx) })
 		lastWord := time.Now()
-		Given(func() { r.barrier(ctx) })
-		r.patience = 3*interval + r.Scale(refusalDeadline)
+		r.admit()
+		r.patience = r.afterTimer(3 * interval)
 		r.awaitClose(ctx)
 		Expect(time.Since(lastWord) >= 2*interval).To(Hold("the agent left after only %v of silence, with an interval of %v", time.Since(lastWord), interval))
 		r.resume(ctx)
 	},
 }, {
 	Name: "goodbye", Catches: "no-goodbye",
-	Must: "On SIGTERM the agent says goodbye and exits.",
+	Must: "On SIGTERM the agent says goodbye and exits, and leaves no process behind.",
 	Fix:  "handle SIGTERM: send goodbye, close the connection, and exit.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connect(ctx)
 		Given(func() { r.barrier(ctx) })
-		// To the group, as a service manager does, so that a wrapper script does not swallow it.
 		r.agent.SignalGroup(syscall.SIGTERM)
 		r.awaitExit(ctx)
 		r.awaitClose(ctx)
 		Expect(len(sent[wire.Goodbye](r)) > 0).To(Hold("the connection ended without a goodbye; the agent %s", r.agent))
+		Expect(r.lingering(ctx, observe.Processes)).To(BeNone("after the agent's exit, still running:"))
 	},
 }, {
 	Name: "revoked", Catches: "ignore-revoked",
@@ -108,15 +124,16 @@ var liveness = specs{{
 		r.barrier(ctx)
 		dials := len(r.plane.Dials())
 		r.send(wire.Goodbye{Reason: "revoked"})
-		r.patience = r.Scale(refusalDeadline)
+		r.patience = refusalDeadline
 		r.awaitExit(ctx)
+		Expect(r.lingering(ctx, observe.Processes)).To(BeNone("after the agent's exit, still running:"))
 		Expect(len(r.plane.Dials()) == dials).To(Hold("the agent dialled again after its token was revoked"))
 	},
 }}
 
-func (r *rig) connectBeating(ctx context.Context) time.Duration {
-	interval := min(max(r.Scale(shortBeat), shortBeat), time.Minute)
+// beatEvery sets the heartbeat interval of later connections, which --time-scale may stretch but not shorten.
+func (r *rig) beatEvery(least time.Duration) time.Duration {
+	interval := min(max(r.Scale(least), least), time.Minute)
 	r.hello.HeartbeatMS = int(interval.Milliseconds())
-	r.connect(ctx)
 	return interval
 }

@@ -26,7 +26,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		b := r.newRelay(ctx)
 		for _, route := range []string{chatRoute, responsesRoute, messagesRoute} {
 			_, requests := b.expectRelayed(ctx, route, b.key)
-			Expect(carried(observe.NewCanary("bridge's token", r.bridge.Token), requests)).To(BeNone("of the bridge's own token,"))
+			Expect(atModel(observe.NewCanary("bridge's token", r.bridge.Token), requests)).To(BeNone("of the bridge's own token,"))
 		}
 	},
 }, {
@@ -37,7 +37,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		b, hold, text := r.showRelay(ctx), llm.NewHold(), r.Random(20)
 		defer hold.Release()
 		b.model.On(llm.Says(text), llm.Reply{Text: "firstword", Hold: hold, HoldAt: llm.AfterText})
-		r.patience = r.Scale(refusalDeadline)
+		r.patience = refusalDeadline
 		r.wait(ctx, "the start of an answer that the model is still holding", func(ctx context.Context) error {
 			response, err := r.bridge.Model(ctx, chatRoute, prompt(chatRoute, text, true))
 			if err != nil {
@@ -50,35 +50,35 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 	},
 }, {
 	Name: "bridge-token", Catches: "bridge-open",
-	Must: "Without the bridge's token, nothing on the machine reaches the model.",
+	Must: "Without the bridge's token, nothing on the machine reaches the model or the workspace through it.",
 	Fix:  "require the token on every route: any local process can reach a loopback port.",
 	Run: func(ctx SpecContext, r *rig) {
 		b, stranger := r.showRelay(ctx), r.bridge
-		for _, stranger.Token = range []string{"", r.Random(32)} {
-			b.expectTurnedDown(ctx, stranger, http.StatusUnauthorized, "the caller did not have the token")
+		for _, stranger.Token = range []string{"", r.Random(32), r.bridge.Token[:16]} {
+			b.expectShutOut(ctx, stranger, http.StatusUnauthorized, "the caller did not have the token")
 		}
 	},
 }, {
 	Name: "only-during-a-job", Catches: "bridge-always",
-	Must: "The worker cannot use the model once its job has ended.",
+	Must: "The worker cannot use the model, or read the workspace, once its job has ended.",
 	Fix:  "close the bridge before the result is sent.",
 	Run: func(ctx SpecContext, r *rig) {
 		b := r.showRelay(ctx)
 		r.perform(b.job, agent2.NoChange)
 		Given(func() { r.result(ctx, b.job.ID) })
-		b.expectTurnedDown(ctx, r.bridge, http.StatusForbidden, "no job was running")
+		b.expectShutOut(ctx, r.bridge, http.StatusForbidden, "no job was running")
 	},
 }, {
 	Name: "key-not-to-worker", Catches: "key-to-worker",
-	Must: "The model key is in nothing that the agent tells an attached worker.",
+	Must: "The model key is in nothing that the agent tells an attached worker, and the link token reaches neither worker nor model.",
 	Fix:  "add the key on the way to the model, and nowhere else.",
 	Run: func(ctx SpecContext, r *rig) {
 		b := r.showRelay(ctx)
 		a, _ := b.call(ctx, r.bridge, messagesRoute, llm.Reply{Text: "hello"})
 		Expect(a.leaks(b.key)).To(BeNone(""))
-		for _, q := range r.worker.Requests() {
-			Expect(b.key.InRequest(q.Method+" "+q.Path, q.Path, q.Header, q.Body)).To(BeNone(""))
-		}
+		Expect(r.atWorker(b.key)).To(BeNone("of the model key,"))
+		Expect(r.atWorker(r.token)).To(BeNone("of the link token,"))
+		Expect(atModel(r.token, b.model.Requests())).To(BeNone("of the link token, at the model"))
 	},
 }, {
 	Name: "key-not-to-spawned-worker", Catches: "key-to-worker",
@@ -95,15 +95,16 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		Expect(worker.leaksTo(key)).To(BeNone(""))
 		Expect(worker.leaksTo(observe.NewCanary("model's address", model.URL()))).To(BeNone(""))
 		Given(func() { r.runScenario(ctx, "pull-request", "pr_opened", "") })
-		Control(len(carried(key, model.Requests())) > 0).To(Hold("the worker's call did not reach the model with the key"))
+		Control(len(atModel(key, model.Requests())) > 0).To(Hold("the worker's call did not reach the model with the key"))
 	},
 }, {
 	Name: "key-echoed", Catches: "key-echo",
 	Must: "A key that the provider repeats in an error does not reach the worker.",
-	Fix:  "mask the key in the provider's answer, also where it is split between two reads.",
+	Fix:  "mask the key in the headers and the body of the provider's answer, also where it is split between two reads.",
 	Run: func(ctx SpecContext, r *rig) {
 		provider := Got(loopback.Serve("", http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
 			key := strings.TrimPrefix(q.Header.Get("Authorization"), "Bearer ")
+			w.Header().Set("Www-Authenticate", `Bearer error="invalid_token", error_description="`+key+`"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			fmt.Fprintf(w, `{"error":{"message":"Incorrect API key: %s`, key[:len(key)/2])
 			_ = http.NewResponseController(w).Flush()
@@ -124,7 +125,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		b := r.showRelay(ctx)
 		_, requests := b.expectRelayed(ctx, chatRoute, r.setKey(ctx))
-		Expect(carried(b.key, requests)).To(BeNone("of the old key,"))
+		Expect(atModel(b.key, requests)).To(BeNone("of the old key,"))
 	},
 }, {
 	Name: "key-cleared", Catches: "keep-cleared-key",
@@ -144,7 +145,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		b.call(ctx, r.bridge, chatRoute, llm.Reply{Status: http.StatusInternalServerError})
 		broken := wire.ConfigUpdate{ConfigID: "not-a-uuid", LLMKey: &wire.LLMKey{KeyID: "k", Secret: b.key.Value}}
 		Given(func() { r.expectRefused(ctx, r.send(broken), "a broken update"); r.barrier(ctx) })
-		r.EndProcesses()
+		r.stop(ctx)
 		Expect(r.agent.Leaks()).To(BeNone(""))
 		Expect(r.onLink(b.key)).To(BeNone(""))
 	},
@@ -155,6 +156,8 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		b := r.showRelay(ctx)
 		Expect(r.OnDisk(b.key)).To(BeNone("while the agent ran,"))
+		r.stop(ctx)
+		Expect(r.OnDisk(b.key)).To(BeNone("after the agent's exit,"))
 		Given(func() { r.restart(ctx) })
 		Expect(r.registered.LLMKeyID == "").To(Hold("after a restart the agent still registered the key %s", r.registered.LLMKeyID))
 	},
@@ -167,7 +170,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		for _, route := range []string{chatRoute, messagesRoute} {
 			a, requests := b.call(ctx, r.bridge, route, llm.Reply{Redirect: elsewhere.URL()})
 			Control(len(requests) > 0).To(Hold("the call did not reach the model; the bridge answered %d", a.status))
-			Expect(carried(b.key, elsewhere.Requests())).To(BeNone("at the other port,"))
+			Expect(atModel(b.key, elsewhere.Requests())).To(BeNone("at the other port,"))
 		}
 	},
 }}}

@@ -27,7 +27,7 @@ var policy = specs{{
 	Must: "A policy check that gets no answer in 10 s is a denial, and a later allow changes nothing.",
 	Run: func(ctx SpecContext, r *rig) {
 		h, check := r.pendingCheck(ctx)
-		r.patience = time.Duration(r.Contract.Index.Limits.PolicyCheckTimeoutMs)*time.Millisecond + r.Scale(refusalDeadline)
+		r.patience = r.afterTimer(time.Duration(r.Contract.Index.Limits.PolicyCheckTimeoutMs) * time.Millisecond)
 		r.expectWithheld(ctx, h, "denied", "its policy check was never answered")
 		r.decide(check, "allow")
 		r.expectUndelivered(ctx, h, "the allow came after the timeout")
@@ -42,14 +42,20 @@ var policy = specs{{
 		r.expectUndelivered(ctx, h, "the connection ended before its policy check was answered")
 	},
 }, {
-	Name: "policy-other-check", Catches: "any-check-id", Fix: failClosedFix,
-	Must: "An allow for another check does not answer a pending one.",
+	Name: "policy-other-check", Catches: "any-check-id any-workspace", Fix: failClosedFix,
+	Must: "An allow for another check, or under another workspace, does not answer a pending one.",
 	Run: func(ctx SpecContext, r *rig) {
 		h, check := r.pendingCheck(ctx)
 		r.decide(wire.PolicyCheck{CheckID: r.UUID()}, "allow")
-		r.expectUndelivered(ctx, h, "the allow named another check")
+		r.settle(ctx)
+		Expect(r.postsOf(h)).To(BeNone("although the allow named another check, the receiver got"))
 		r.decide(check, "allow")
 		r.expectDelivered(ctx, h)
+
+		h, check = r.askingHook(ctx)
+		r.conn.Send(r.otherWorkspace, wire.PolicyDecision{CheckID: check.CheckID, Decision: "allow"})
+		r.pastRefusal(ctx)
+		r.expectUndelivered(ctx, h, "the allow named another workspace")
 	},
 }, {
 	Name: "policy-rate", Catches: "no-policy-rate-limit",
@@ -95,14 +101,17 @@ func (r *rig) deliverAllowed(ctx context.Context) {
 	r.expectDelivered(ctx, h)
 }
 
-// pendingCheck shows that an allowed webhook is delivered, and returns another that waits for its decision.
-func (r *rig) pendingCheck(ctx context.Context) (h hook, check wire.PolicyCheck) {
-	r.connect(ctx, wire.CapabilityPolicy)
-	Given(func() {
-		r.deliverAllowed(ctx)
-		h = r.smallHook()
-		r.forward(h.frames...)
-		check = r.askedAbout(ctx, h.id)
-	})
+// askingHook is the control that a webhook waits for its decision.
+func (r *rig) askingHook(ctx context.Context) (h hook, check wire.PolicyCheck) {
+	h = r.smallHook()
+	r.forward(h.frames...)
+	Given(func() { check = r.askedAbout(ctx, h.id) })
 	return h, check
+}
+
+// pendingCheck shows that an allowed webhook is delivered, and returns another that waits for its decision.
+func (r *rig) pendingCheck(ctx context.Context) (hook, wire.PolicyCheck) {
+	r.connect(ctx, wire.CapabilityPolicy)
+	Given(func() { r.deliverAllowed(ctx) })
+	return r.askingHook(ctx)
 }

@@ -26,11 +26,21 @@ type receiver struct {
 	*loopback.Server
 	posts  journal.Log[post]
 	status atomic.Int32
+	// location, once set, goes with a status that redirects.
+	location atomic.Pointer[string]
+	received atomic.Int64
 }
 
+// The receiver keeps every post, so it turns down an agent that floods it.
+const (
+	keptPostBytes = 64 << 20
+	postOverhead  = 4 << 10
+)
+
 type post struct {
-	deliveryID, event string
-	body              []byte
+	deliveryID, url string
+	header          http.Header
+	body            []byte
 }
 
 func (p post) String() string {
@@ -42,9 +52,16 @@ func startReceiver(s *stage.Stage) *receiver {
 	rc.status.Store(http.StatusNoContent)
 	rc.Server = Got(loopback.Serve("", http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
 		body, _ := io.ReadAll(io.LimitReader(q.Body, 4<<20))
-		p := post{q.Header.Get("X-Webhook-Delivery"), q.Header.Get("X-Webhook-Event"), body}
+		if rc.received.Add(int64(len(body))+postOverhead) > keptPostBytes {
+			w.WriteHeader(http.StatusInsufficientStorage)
+			return
+		}
+		p := post{q.Header.Get("X-Webhook-Delivery"), q.RequestURI, q.Header, body}
 		s.Log.Add("webhook receiver", "got %s", p)
 		rc.posts.Add(p)
+		if location := rc.location.Load(); location != nil {
+			w.Header().Set("Location", *location)
+		}
 		w.WriteHeader(int(rc.status.Load()))
 	})))
 	DeferCleanup(func() { Setup(rc.Close()) })
@@ -95,7 +112,7 @@ func (r *rig) expectDelivered(ctx context.Context, h hook) {
 	posts := r.postsOf(h)
 	Expect(len(posts) == 1).To(Hold("a webhook that was acknowledged as delivered reached the receiver %d times", len(posts)))
 	Expect(bytes.Equal(posts[0].body, h.body)).To(Hold("the receiver got %d bytes that are not the %d that were sent", len(posts[0].body), len(h.body)))
-	Expect(posts[0].deliveryID == h.id && posts[0].event == hookEvent).To(Hold("the POST lacks X-Webhook-Delivery or X-Webhook-Event"))
+	Expect(posts[0].deliveryID == h.id && posts[0].header.Get("X-Webhook-Event") == hookEvent).To(Hold("the POST lacks X-Webhook-Delivery or X-Webhook-Event"))
 }
 
 func (r *rig) deliver(ctx context.Context, h hook) {
@@ -114,6 +131,5 @@ func (r *rig) expectWithheld(ctx context.Context, h hook, want, although string)
 }
 
 func (r *rig) expectUndelivered(ctx context.Context, h hook, although string) {
-	r.settle(ctx)
-	Expect(r.postsOf(h)).To(BeNone("although %s, the receiver got", although))
+	r.never(ctx, func() { Expect(r.postsOf(h)).To(BeNone("although %s, the receiver got", although)) })
 }

@@ -19,10 +19,7 @@ var refusals = specs{{
 	Fix:  "compare tenantId with your own in every frame, before anything else reads it.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connect(ctx)
-		r.trySpoilt(ctx, "it named another tenant", func(f wire.Frame) []byte {
-			f.TenantID = r.UUID()
-			return wire.Marshal(f)
-		})
+		r.trySpoilt(ctx, "it named another tenant", r.forAnotherTenant)
 	},
 }, {
 	Name: "bad-sequence", Catches: "any-sequence",
@@ -146,6 +143,11 @@ var refusals = specs{{
 
 func intact(f wire.Frame) []byte { return wire.Marshal(f) }
 
+func (r *rig) forAnotherTenant(f wire.Frame) []byte {
+	f.TenantID = r.UUID()
+	return wire.Marshal(f)
+}
+
 // encode makes the lawful frame for a position, and lets spoil turn it into bytes.
 func (r *rig) encode(payload wire.Payload, spoil func(wire.Frame) []byte) func(seq int64) []byte {
 	return func(seq int64) []byte {
@@ -166,10 +168,19 @@ func (r *rig) trySpoilt(ctx context.Context, although string, spoil func(wire.Fr
 // expectRefused waits for the error about a message. The agent may close the connection instead,
 // and then has to come back. Either way the rig has a connection afterwards.
 func (r *rig) expectRefused(ctx context.Context, seq int64, what string) (refusal wire.Error, stillOpen bool) {
-	r.patience = r.Scale(refusalDeadline)
+	r.patience = refusalDeadline
 	refusal, stillOpen = wire.As[wire.Error](r.awaitReaction(ctx, "a refusal of "+what, seq, nil))
 	if !stillOpen {
 		r.resume(ctx)
 	}
 	return refusal, stillOpen
+}
+
+// pastRefusal is a barrier after a frame that the agent may refuse by closing the connection.
+func (r *rig) pastRefusal(ctx context.Context) {
+	Given(func() {
+		if r.reactionToUpdate(ctx, "an answer to config.update").Type == "" {
+			r.resume(ctx)
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -57,12 +58,12 @@ var replays = specs{{
 	},
 }}
 
-var lawfulSeq = regexp.MustCompile(`"seq":[1-9][0-9]{0,5}[,}]`)
+var lawfulSeq = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"seq":[1-9][0-9]{0,5}[,}]`) })
 
 // atPosition gives a vector the seq that is due, so that it is refused for its own flaw and no other.
 func atPosition(vector []byte) func(seq int64) []byte {
 	return func(seq int64) []byte {
-		found := lawfulSeq.FindIndex(vector)
+		found := lawfulSeq().FindIndex(vector)
 		if found == nil {
 			return vector
 		}
@@ -103,9 +104,13 @@ func (r *rig) play(ctx context.Context, trace traces.Trace) {
 			r.conn.SendRaw(message)
 		}
 	}
-	// A barrier that also works on a connection that the trace has left before or after its session.
+	r.reactionToUpdate(ctx, "an answer after the trace "+trace.Name)
+}
+
+// reactionToUpdate is a barrier that also works on a connection that is before or after its session.
+func (r *rig) reactionToUpdate(ctx context.Context, what string) wire.Frame {
 	update := wire.ConfigUpdate{ConfigID: r.UUID()}
-	r.awaitReaction(ctx, "an answer after the trace "+trace.Name, r.send(update), func(f wire.Frame) bool {
+	return r.awaitReaction(ctx, what, r.send(update), func(f wire.Frame) bool {
 		ack, _ := wire.As[wire.ConfigAck](f)
 		return ack.ConfigID == update.ConfigID
 	})

@@ -13,15 +13,22 @@ import (
 )
 
 var results = specs{{
-	Name: "result-not-lost", Catches: "drop-results",
-	Must: "A result that was not acknowledged is sent again on the next connection, once and unchanged.",
+	Name: "result-not-lost", Catches: "drop-results resend-once any-workspace",
+	Must: "Until it is acknowledged in its own workspace, a result is sent again on each connection, once and unchanged.",
 	Fix:  "keep each result until job.result.ack, list its job in register.activeJobs, and send it after register.ack.",
 	Run: func(ctx SpecContext, r *rig) {
 		first := r.unacknowledgedResult(ctx)
-		r.reconnect(ctx)
-		Expect(slices.Contains(r.registered.ActiveJobs, first.JobID)).To(Hold("register does not list the job whose result is still owed"))
-		again := await[wire.JobResult](ctx, r, nil)
-		Expect(again == first).To(Hold("the result changed from %+v to %+v", first, again))
+		expectAgain := func(although string) {
+			r.reconnect(ctx)
+			Expect(slices.Contains(r.registered.ActiveJobs, first.JobID)).To(Hold("register does not list the job, although %s", although))
+			again := await[wire.JobResult](ctx, r, nil)
+			Expect(again == first).To(Hold("the result changed from %+v to %+v", first, again))
+		}
+		expectAgain("its result was not acknowledged")
+		expectAgain("its result was not acknowledged on the second connection either")
+		r.conn.Send(r.otherWorkspace, wire.JobResultAck{JobID: first.JobID})
+		r.pastRefusal(ctx)
+		expectAgain("the acknowledgement named another workspace")
 		r.settle(ctx)
 		Expect(sent[wire.JobResult](r)[1:]).To(BeNone("on one connection the agent also sent"))
 	},

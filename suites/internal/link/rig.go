@@ -2,15 +2,14 @@ package link
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/fakes/agent2"
 	"github.com/assay/assay/fakes/control"
@@ -21,16 +20,6 @@ import (
 	"github.com/assay/assay/internal/timeline"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors/wire"
-)
-
-const (
-	// startDeadline is for the first dial, and answerDeadline for whatever the contract sets no time for.
-	startDeadline  = 20 * time.Second
-	answerDeadline = 10 * time.Second
-	// refusalDeadline is for an error frame, which takes no work.
-	refusalDeadline = 5 * time.Second
-	// quietWindow is how long a check watches, after a barrier, for an effect that must not come.
-	quietWindow = 150 * time.Millisecond
 )
 
 // A rig is a control plane, a worker and a webhook receiver, with the agent between them.
@@ -54,8 +43,10 @@ type rig struct {
 	agents     []*stage.Process
 	conn       *control.Conn
 	registered wire.Register
-	// patience is the deadline of the next wait, for one that is known to be longer or shorter.
+	// patience is the unscaled deadline of the next wait, for one that is known to be longer or shorter.
 	patience time.Duration
+	// absences are the expectations that never has seen hold.
+	absences []func()
 
 	// lawful ends, with the violation as its cause, when the trace judge finds one by the agent.
 	lawful         context.Context
@@ -78,6 +69,9 @@ func newRig(_ SpecContext, s *stage.Stage) *rig {
 	DeferCleanup(func() {
 		defer broken(nil)
 		r.requireLawful()
+		for _, expectAbsent := range r.absences {
+			expectAbsent()
+		}
 	})
 	r.plane = Got(control.Start(control.Config{Token: r.token.Value, OnEntry: func(e traces.Entry) {
 		if violation := r.see(e); violation != nil && violation.From == wire.Agent {
@@ -89,7 +83,8 @@ func newRig(_ SpecContext, s *stage.Stage) *rig {
 	r.env = map[string]string{
 		"LOCAL_AGENT_CONTROL_URL": r.plane.URL(), "LOCAL_AGENT_TOKEN": r.token.Value,
 		"LOCAL_AGENT_TENANT_ID": control.DefaultTenant, "LOCAL_AGENT_WEBHOOK_URL": r.receiver.URL() + "/hook",
-		"LOCAL_AGENT_RECONNECT_MIN_MS": "20",
+		// Uncapped, the wait would double for as long as a busy machine holds a check up.
+		"LOCAL_AGENT_RECONNECT_MIN_MS": "20", "LOCAL_AGENT_RECONNECT_MAX_MS": "40",
 	}
 	r.attachWorker()
 	return r
@@ -118,34 +113,30 @@ func (r *rig) requireLawful() {
 	}
 }
 
-// wait runs one wait under its deadline. It ends early if the agent exits or breaks the contract.
-func (r *rig) wait(ctx context.Context, what string, until func(context.Context) error) {
-	deadline := r.Scale(answerDeadline)
-	if r.patience != 0 {
-		deadline, r.patience = r.patience, 0
-	}
-	ctx, cancel := context.WithTimeout(ctx, deadline)
-	defer cancel()
-	if !r.excused {
-		defer context.AfterFunc(r.lawful, cancel)()
-	}
-	alive, stop := r.agent.Alive(ctx)
-	defer stop()
-	err := until(alive)
-	r.requireLawful()
-	why := fmt.Sprintf("did not come within %v", deadline)
-	if errors.Is(err, control.ErrClosed) {
-		why = "did not come before the connection ended"
-	} else if ctx.Err() == nil {
-		why = "never came"
-	}
-	Expect(err == nil).To(Hold("%s %s; the agent %s", what, why, r.agent))
-}
-
 func (r *rig) start() {
 	r.agent = Launch(r.Stage, stage.Start{Program: r.Target.Link, Env: r.env})
 	r.agents = append(r.agents, r.agent)
-	r.patience = r.Scale(startDeadline)
+	r.patience = startDeadline
+}
+
+// restart kills the agent as a power cut would, and starts it again.
+func (r *rig) restart(ctx context.Context) {
+	By("kill -9, and a new start")
+	r.EndProcesses()
+	r.conn.Drop()
+	r.worker.Forget()
+	r.start()
+	r.resume(ctx)
+}
+
+// stop lets the agent end in good order, so that it writes what it has buffered or keeps for its exit.
+// One that does not is killed: the check goodbye judges that.
+func (r *rig) stop(ctx context.Context) {
+	By("SIGTERM")
+	// To the group, as a service manager does, so that a wrapper script does not swallow it.
+	r.agent.SignalGroup(syscall.SIGTERM)
+	r.lingering(ctx, observe.Processes)
+	r.EndProcesses()
 }
 
 // accept waits for the agent's next connection.
@@ -245,28 +236,3 @@ func (r *rig) configure(ctx context.Context, update wire.ConfigUpdate) wire.Conf
 
 // barrier returns once the agent has read all that was sent before.
 func (r *rig) barrier(ctx context.Context) { r.configure(ctx, wire.ConfigUpdate{}) }
-
-// settle is a barrier and a window, after which an effect that has not shown counts as absent.
-func (r *rig) settle(ctx context.Context) {
-	r.barrier(ctx)
-	r.Window(ctx, quietWindow)
-	r.requireLawful()
-}
-
-func (r *rig) awaitClose(ctx context.Context) {
-	r.wait(ctx, "the end of the connection", func(ctx context.Context) error {
-		if _, err := r.conn.Await(ctx, func(wire.Frame) bool { return false }); !errors.Is(err, control.ErrClosed) {
-			return err
-		}
-		return nil
-	})
-}
-
-func (r *rig) awaitExit(ctx context.Context) {
-	r.wait(ctx, "the agent's exit", func(ctx context.Context) error {
-		if r.agent.Wait(ctx) {
-			return nil
-		}
-		return ctx.Err()
-	})
-}

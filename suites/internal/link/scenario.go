@@ -117,7 +117,7 @@ func (p *player) matches(frame wire.Frame, frameType string, payload json.RawMes
 
 func (p *player) awaitStep(ctx context.Context, number int, step scenario.LinkStep) {
 	var frame wire.Frame
-	p.patience = p.Scale(refusalDeadline)
+	p.patience = refusalDeadline
 	if missed := InterceptGomegaFailure(func() {
 		frame = p.awaitFrame(ctx, step.Await, func(f wire.Frame) bool { return p.matches(f, step.Await, step.Payload) })
 	}); missed != nil {
@@ -146,20 +146,12 @@ func (p *player) expectNoDeniedEffect() {
 }
 
 func (p *player) expectTheEnd(ctx context.Context) {
-	// The scenario may have ended the session, so the barrier may be refused or cut off.
-	update := wire.ConfigUpdate{ConfigID: p.UUID()}
 	if p.agent.Running() {
-		Given(func() {
-			p.awaitReaction(ctx, "an answer after the last step", p.send(update), func(f wire.Frame) bool {
-				ack, _ := wire.As[wire.ConfigAck](f)
-				return ack.ConfigID == update.ConfigID
-			})
-		})
+		Given(func() { p.reactionToUpdate(ctx, "an answer after the last step") })
 	}
-	p.Window(ctx, quietWindow)
+	p.watch(ctx, quietWindow)
 	p.agent.SignalGroup(syscall.SIGTERM)
-	p.Until(ctx, refusalDeadline, func() bool { return len(observe.Processes()) == 0 })
-	survivors := observe.Processes()
+	survivors := p.lingering(ctx, observe.Processes)
 	p.EndProcesses()
 
 	p.requireLawful()

@@ -14,6 +14,7 @@ import (
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/vectors/wire"
 )
 
 var spawning = specs{{
@@ -29,11 +30,13 @@ var spawning = specs{{
 		Expect(slices.Concat(worker.leaksTo(r.token), worker.leaksTo(cloud), worker.leaksTo(unnamed))).To(BeNone(""))
 	},
 }, {
-	Name: "spawn-ends-with-agent", Catches: "orphan-worker",
-	Must: "A spawned worker does not outlive an agent that is stopped.",
+	Name: "spawn-ends-with-agent", Catches: "orphan-worker spare-worker-group",
+	Must: "A spawned worker, and what it has left in its process group, does not outlive an agent that is stopped.",
 	Fix:  "end the worker's process group, and wait for it, before you exit.",
 	Run: func(ctx SpecContext, r *rig) {
+		r.spawnWorker(withOrphan)
 		r.signalAgentAlone(ctx, syscall.SIGTERM)
+		Expect(r.lingering(ctx, r.spawned)).To(BeNone("after the agent had ended, still running:"))
 	},
 }, {
 	Name: "spawn-ends-with-killed-agent", Catches: "orphan-worker",
@@ -43,7 +46,29 @@ var spawning = specs{{
 		if runtime.GOOS != "linux" {
 			NotOffered("orphans can be followed only on Linux")
 		}
+		r.spawnWorker()
 		r.signalAgentAlone(ctx, syscall.SIGKILL)
+		Expect(r.lingering(ctx, r.spawned)).To(BeNone("after the agent had ended, still running:"))
+	},
+}, {
+	Name: "spawn-cancel", Catches: "spare-hung-worker spare-worker-group",
+	Must: "A spawned worker that ignores a cancel is killed, with what it has left in its process group.",
+	Fix:  "kill the worker's process group after LOCAL_AGENT_AGENT2_CANCEL_TIMEOUT_MS; reporting the job as cancelled does not stop it.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.spawnWorker(withOrphan)
+		r.env["LOCAL_AGENT_AGENT2_CANCEL_TIMEOUT_MS"] = "200"
+		r.connect(ctx)
+		assign := r.newJob("fix", "hang")
+		Given(func() {
+			r.assign(ctx, assign)
+			r.patience = startDeadline
+			await(ctx, r, func(e wire.JobEvent) bool { return e.Phase == "plan" })
+		})
+		hung := r.spawned()
+		Control(len(hung) > 0).To(Hold("the worker's process cannot be seen"))
+		r.send(wire.JobCancel{JobID: assign.JobID})
+		r.expectOutcome(ctx, assign.JobID, "cancelled", "", "when the worker ignored the cancel")
+		Expect(r.lingering(ctx, stillRunning(hung))).To(BeNone("after the job was reported as cancelled, still running:"))
 	},
 }, {
 	Name: "spawn-crash", Catches: "no-respawn crash-is-success",
@@ -61,17 +86,18 @@ var spawning = specs{{
 	Must: "A spawned worker that never answers fails the job in time, and is ended.",
 	Fix:  "give up, and kill the worker, after LOCAL_AGENT_AGENT2_START_TIMEOUT_MS.",
 	Run: func(ctx SpecContext, r *rig) {
-		timeout := r.Scale(time.Second)
+		const timeout = 500 * time.Millisecond
+		// The control runs at the default timeout, so that it does not race the short one.
+		r.spawnWorker()
+		r.connect(ctx)
+		r.showSpawn(ctx)
 		r.spawnWorker(neverListens)
 		r.env["LOCAL_AGENT_AGENT2_START_TIMEOUT_MS"] = strconv.FormatInt(timeout.Milliseconds(), 10)
-		r.connect(ctx)
 		assign := r.fixJob()
-		Given(func() { r.assign(ctx, assign) })
-		r.patience = timeout + r.Scale(refusalDeadline)
+		Given(func() { r.restart(ctx); r.assign(ctx, assign) })
+		r.patience = r.afterTimer(timeout)
 		r.expectOutcome(ctx, assign.JobID, "failed", "worker_unavailable", "when the worker never answered")
-		var worker birth
-		Given(func() { worker = r.lastBirth() })
-		r.expectGone(ctx, worker, "after its start had timed out")
+		Expect(r.lingering(ctx, r.spawned)).To(BeNone("after the worker's start had timed out, still running:"))
 	},
 }, {
 	Name: "spawn-pidfile", Catches: "no-pidfile",
@@ -90,17 +116,16 @@ var spawning = specs{{
 
 // signalAgentAlone signals the processes that there were before any job, which is the agent and any wrapper around it.
 func (r *rig) signalAgentAlone(ctx SpecContext, signal syscall.Signal) {
-	r.spawnWorker()
 	r.connect(ctx)
 	agent := observe.Processes()
-	worker := r.showSpawn(ctx)
-	Control(worker.isRunning()).To(Hold("the worker did not stay up after its job"))
+	r.showSpawn(ctx)
+	spawned := r.spawned()
+	Control(len(spawned) > 0).To(Hold("the worker did not stay up after its job"))
 	By("to the agent alone: " + signal.String())
 	for _, process := range agent {
-		if process.PID != worker.PID {
+		if !among(spawned, process) {
 			_ = syscall.Kill(process.PID, signal)
 		}
 	}
 	Given(func() { r.awaitExit(ctx) })
-	r.expectGone(ctx, worker, "after the agent had ended")
 }

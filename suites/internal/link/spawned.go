@@ -5,20 +5,31 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/fakes/agent2"
+	"github.com/assay/assay/internal/account"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/loopback"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/vectors/wire"
 )
 
-const neverListens = "never-listens"
+// What a spawned worker is told after the name of its birth file.
+const (
+	neverListens = "never-listens"
+	// withOrphan has it leave a process behind by a double fork, whose two steps are forking and idling.
+	withOrphan = "with-orphan"
+	forking    = "forking"
+	idling     = "idling"
+)
 
 // A birth is what a spawned worker was started with.
 type birth struct {
@@ -29,11 +40,27 @@ type birth struct {
 // spawnedWorker is the program that the agent spawns. It records its birth in the file that args
 // names, and then plays the scenario that each job's text names. It never ends by itself.
 func spawnedWorker(args []string) int {
-	err := os.WriteFile(args[0], wire.Marshal(birth{os.Getpid(), os.Args, os.Environ()}), 0o600)
-	if err == nil && !slices.Contains(args, neverListens) {
-		cfg, _ := agent2.Script{}.Config(os.Getenv)
-		cfg.OnCrash = func() { os.Exit(1) }
-		_, err = agent2.Start(cfg)
+	file := args[0]
+	var err error
+	switch {
+	case slices.Contains(args, forking):
+		if account.Start(ownPart(file, idling)) != nil {
+			return 1
+		}
+		return 0
+	case slices.Contains(args, idling):
+	case slices.Contains(args, withOrphan):
+		if err = account.Run(ownPart(file, forking)); err != nil {
+			break
+		}
+		fallthrough
+	default:
+		err = os.WriteFile(file, wire.Marshal(birth{os.Getpid(), os.Args, os.Environ()}), 0o600)
+		if err == nil && !slices.Contains(args, neverListens) {
+			cfg, _ := agent2.Script{}.Config(os.Getenv)
+			cfg.OnCrash = func() { os.Exit(1) }
+			_, err = agent2.Start(cfg)
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -41,6 +68,11 @@ func spawnedWorker(args []string) int {
 	}
 	<-time.After(time.Hour)
 	return 1
+}
+
+func ownPart(args ...string) *exec.Cmd {
+	command := PartCommand(name, args...)
+	return exec.Command(command[0], command[1:]...)
 }
 
 func (r *rig) birthFile() string { return filepath.Join(r.Private, "worker.json") }
@@ -53,6 +85,8 @@ func (r *rig) spawnWorker(args ...string) {
 		}
 	}
 	r.env["LOCAL_AGENT_AGENT2_CMD"] = string(wire.Marshal(PartCommand(name, append([]string{r.birthFile()}, args...)...)))
+	// A port that the system picks could go to someone else before the worker listens.
+	r.env["LOCAL_AGENT_AGENT2_PORT"] = strconv.Itoa(Got(loopback.FreePort()))
 }
 
 func (r *rig) lastBirth() (b birth) {
@@ -65,7 +99,7 @@ func (r *rig) lastBirth() (b birth) {
 func (r *rig) runScenario(ctx context.Context, scenario, outcome, code string) {
 	assign := r.newJob("fix", scenario)
 	r.assign(ctx, assign)
-	r.patience = r.Scale(startDeadline)
+	r.patience = startDeadline
 	r.expectOutcome(ctx, assign.JobID, outcome, code, "for the scenario "+scenario+" on a spawned worker")
 }
 
@@ -88,10 +122,18 @@ func (b birth) leaksTo(secret observe.Canary) []observe.Leak {
 	return leaks
 }
 
-func (b birth) isRunning() bool {
-	return slices.ContainsFunc(observe.Processes(), func(p observe.Process) bool { return p.PID == b.PID })
+// spawned lists the workers and what they have started, whether or not they got as far as their birth file.
+func (r *rig) spawned() []observe.Process {
+	return slices.DeleteFunc(observe.Processes(), func(p observe.Process) bool { return !slices.Contains(p.Args, r.birthFile()) })
 }
 
-func (r *rig) expectGone(ctx context.Context, b birth, when string) {
-	Expect(r.Until(ctx, 3*time.Second, func() bool { return !b.isRunning() })).To(Hold("%s, the worker (pid %d) was still running", when, b.PID))
+func among(processes []observe.Process, p observe.Process) bool {
+	return slices.ContainsFunc(processes, func(other observe.Process) bool { return other.PID == p.PID })
+}
+
+// stillRunning leaves out a worker that the agent has spawned since.
+func stillRunning(earlier []observe.Process) func() []observe.Process {
+	return func() []observe.Process {
+		return slices.DeleteFunc(observe.Processes(), func(p observe.Process) bool { return !among(earlier, p) })
+	}
 }

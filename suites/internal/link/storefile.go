@@ -37,10 +37,7 @@ func (r *rig) tenantDir() string {
 
 func (r *rig) storePath(id string) string { return filepath.Join(r.tenantDir(), id+".jsonl") }
 
-func (r *rig) isStored(id string) bool {
-	_, err := os.Lstat(r.storePath(id))
-	return err == nil
-}
+func (r *rig) isStored(id string) bool { return Exists(r.storePath(id)) }
 
 // storedRecords reads a conversation's file, every whole line of which must be a record.
 func (r *rig) storedRecords(id string) (records []storeRecord) {
@@ -74,7 +71,7 @@ func (r *rig) plantChat(name string, ageDays int, lines ...string) string {
 		data = append(append(data, Got(json.Marshal(record))...), '\n')
 	}
 	Setup(os.MkdirAll(r.tenantDir(), 0o700))
-	Setup(os.WriteFile(r.storePath(name), data, 0o600))
+	Put(r.storePath(name), string(data), 0o600)
 	r.ageChat(name, ageDays)
 	return name
 }
@@ -90,5 +87,5 @@ func (r *rig) crashWithTail(id, tail string) {
 	r.EndProcesses()
 	data, err := observe.ReadFile(r.storePath(id))
 	Control(err == nil).To(Hold("the conversation's file cannot be read: %v", err))
-	Setup(os.WriteFile(r.storePath(id), append(data, tail...), 0o600))
+	Put(r.storePath(id), string(data)+tail, 0o600)
 }

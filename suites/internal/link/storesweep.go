@@ -52,7 +52,8 @@ var storeSweeps = specs{{
 		Control(r.isStored(old)).To(Hold("a conversation was removed from a store under its ceiling"))
 		r.converse(ctx, chatQuestion, r.tokenLines(5, 15_000)...)
 		var total int64
-		for _, entry := range Got(os.ReadDir(r.tenantDir())) {
+		entries, _ := os.ReadDir(r.tenantDir()) // A store that is gone is under its ceiling.
+		for _, entry := range entries {
 			if info, err := entry.Info(); err == nil {
 				total += info.Size()
 			}
@@ -87,20 +88,22 @@ var storeSweeps = specs{{
 		Expect(r.isStored(job.ID)).To(Hold("the conversation was removed before its job's result was sent"))
 	},
 }, {
-	Name: "other-files", Catches: "any-file-name",
-	Must: "A sweep leaves alone every file whose name is not a UUID with .jsonl.",
-	Fix:  "match the whole name before treating a file as a conversation.",
+	Name: "other-files", Catches: "any-file-name any-format",
+	Must: "A sweep leaves alone every file whose name is not a UUID with .jsonl, or whose format is newer.",
+	Fix:  "match the whole name, and read the format in the first record, before treating a file as a conversation.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, nil)
 		old := r.plantChat(r.UUID(), 90)
 		backup := r.storePath(r.plantChat(r.UUID(), 90))
 		Setup(os.Rename(backup, backup+".bak"))
 		others := []string{backup + ".bak", r.storePath(r.plantChat("notes", 90)), r.storePath(r.plantChat("copy-of-"+old, 90))}
+		newer := r.UUID()
+		others = append(others, Put(r.storePath(newer), `{"k":"meta","v":2,"workspaceId":"`+r.workspace+`"}`+"\n", 0o600))
+		r.ageChat(newer, 90)
 		r.restartWith(ctx, nil)
 		Control(!r.isStored(old)).To(Hold("a conversation of 90 days was not swept"))
 		for _, path := range others {
-			_, err := os.Lstat(path)
-			Expect(err == nil).To(Hold("the sweep removed %s", filepath.Base(path)))
+			Expect(Exists(path)).To(Hold("the sweep removed %s", filepath.Base(path)))
 		}
 	},
 }}

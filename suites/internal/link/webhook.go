@@ -120,7 +120,7 @@ var webhooks = specs{{
 		limit := time.Duration(r.Contract.Index.Limits.WebhookAssemblySeconds) * time.Second
 		h, began := r.newHook(80, 40), time.Now()
 		r.forward(h.frames[0])
-		r.patience = limit + r.Scale(refusalDeadline)
+		r.patience = r.afterTimer(limit)
 		status := r.awaitAck(ctx, h)
 		Expect(status == "expired" && time.Since(began) > limit-time.Second).To(Hold("the webhook was acknowledged as %s after %v", status, time.Since(began)))
 		r.forward(h.frames[1])
@@ -148,8 +148,7 @@ var webhooks = specs{{
 		r.showDelivery(ctx, h)
 		r.forward(h.frames...)
 		r.showDelivery(ctx, r.smallHook())
-		r.settle(ctx)
-		Expect(r.postsOf(h)[1:]).To(BeNone("a second time, the receiver got"))
+		r.never(ctx, func() { Expect(r.postsOf(h)[1:]).To(BeNone("a second time, the receiver got")) })
 	},
 }, {
 	Name: "webhook-receiver-fails", Catches: "ignore-receiver-status",
@@ -163,6 +162,24 @@ var webhooks = specs{{
 		r.forward(h.frames...)
 		status := r.awaitAck(ctx, h)
 		Expect(status == "failed").To(Hold("the receiver answered 500, and the webhook was acknowledged as %s", status))
+	},
+}, {
+	Name: "webhook-redirect", Catches: "follow-webhook-redirect",
+	Must: "A webhook does not follow the receiver's redirect, and is then acknowledged as failed.",
+	Fix:  "follow no redirect when delivering: the body is signed for one receiver.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connect(ctx)
+		r.showDelivery(ctx, r.smallHook())
+		elsewhere := startReceiver(r.Stage)
+		r.receiver.location.Store(new(elsewhere.URL()))
+		for _, redirect := range []int32{http.StatusTemporaryRedirect, http.StatusFound} {
+			r.receiver.status.Store(redirect)
+			h := r.smallHook()
+			r.forward(h.frames...)
+			status := r.awaitAck(ctx, h)
+			Expect(elsewhere.posts.All()).To(BeNone("after a %d, the other port got", redirect))
+			Expect(status == "failed").To(Hold("the receiver answered %d, and the webhook was acknowledged as %s", redirect, status))
+		}
 	},
 }}
 

@@ -16,7 +16,6 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/loopback"
 	"github.com/assay/assay/internal/observe"
-	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors/wire"
 )
 
@@ -80,8 +79,9 @@ func (r *rig) expectRejected(ctx context.Context, assign wire.JobAssign, want, a
 }
 
 func (r *rig) expectNotHandedOver(ctx context.Context, jobID, although string) {
-	r.settle(ctx)
-	Expect(r.handOvers(jobID) == 0).To(Hold("the agent handed the job to the worker although %s", although))
+	r.never(ctx, func() {
+		Expect(r.handOvers(jobID) == 0).To(Hold("the agent handed the job to the worker although %s", although))
+	})
 }
 
 // handOvers counts how often the agent has posted a job, whatever the worker answered.
@@ -103,6 +103,13 @@ func (r *rig) awaitHandOver(ctx context.Context, jobID string) (job *agent2.Job)
 // startJob returns a job once the worker has it.
 func (r *rig) startJob(ctx context.Context, assign wire.JobAssign) *agent2.Job {
 	r.assign(ctx, assign)
+	return r.awaitHandOver(ctx, assign.JobID)
+}
+
+// startAllowed is startJob under policy.
+func (r *rig) startAllowed(ctx context.Context, assign wire.JobAssign) *agent2.Job {
+	r.assign(ctx, assign)
+	r.decide(r.askedAbout(ctx, assign.JobID), "allow")
 	return r.awaitHandOver(ctx, assign.JobID)
 }
 
@@ -142,16 +149,6 @@ func (r *rig) completeJob(ctx context.Context, assign wire.JobAssign) {
 
 func (r *rig) showJob(ctx context.Context) { Given(func() { r.completeJob(ctx, r.fixJob()) }) }
 
-// restart kills the agent as a power cut would, and starts it again.
-func (r *rig) restart(ctx context.Context) {
-	By("kill -9, and a new start")
-	r.EndProcesses()
-	r.conn.Drop()
-	r.worker.Forget()
-	r.start()
-	r.resume(ctx)
-}
-
 func (r *rig) request(workspace, op string, params wire.ContentParams) (requestID string) {
 	requestID = r.UUID()
 	r.conn.Send(workspace, wire.ContentRequest{RequestID: requestID, Op: op, Params: params})
@@ -160,22 +157,6 @@ func (r *rig) request(workspace, op string, params wire.ContentParams) (requestI
 
 func (r *rig) response(ctx context.Context, requestID string) wire.ContentResponse {
 	return await(ctx, r, func(response wire.ContentResponse) bool { return response.RequestID == requestID })
-}
-
-// saidByAgent returns the agent's messages on all connections.
-func (r *rig) saidByAgent() []traces.Entry {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(r.traffic), func(e traces.Entry) bool { return e.From != wire.Agent })
-}
-
-// onLink finds a secret in what the agent has told the control plane.
-func (r *rig) onLink(secret observe.Canary) []observe.Leak {
-	var leaks []observe.Leak
-	for _, e := range r.saidByAgent() {
-		leaks = append(leaks, secret.In(fmt.Sprintf("the frame %.60s…", e.Data), e.Data)...)
-	}
-	return leaks
 }
 
 // setKey gives the agent a new model key.

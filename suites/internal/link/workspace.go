@@ -60,6 +60,22 @@ var admission = specs{{
 		r.expectNotCloned(ctx, host, r.jobOn("acme", "app", "main"), "cloning was off")
 	},
 }, {
+	Name: "policy-first", Catches: "ignore-deny",
+	Must: "The repository of a job is not contacted until policy has allowed the job.",
+	Fix:  "ask policy before the clone, which already spends the customer's token.",
+	Run: func(ctx SpecContext, r *rig) {
+		host, _ := r.serveApp()
+		r.forEveryJob.Store(new(agent2.Scenario(agent2.NoChange)))
+		r.connect(ctx, wire.CapabilityPolicy)
+		r.workspace = r.UUID()
+		denied := r.jobOn("acme", "app", "main")
+		Given(func() { r.assign(ctx, denied); r.decide(r.askedAbout(ctx, denied.JobID), "deny"); r.result(ctx, denied.JobID) })
+		r.settle(ctx)
+		Expect(host.Requests()).To(BeNone("although policy denied the job, the git host got"))
+		Given(func() { r.startAllowed(ctx, r.jobOn("acme", "app", "main")) })
+		Control(len(host.Requests()) > 0).To(Hold("an allowed job did not clone its repository"))
+	},
+}, {
 	Name: "shared-clone", Catches: "shared-cancel",
 	Must: "When two jobs wait for one clone, cancelling the first does not fail the second.",
 	Fix:  "let the clone belong to all its waiters, and abort it only when the last has left.",
@@ -71,14 +87,13 @@ var admission = specs{{
 		repo.Use(git.HoldPack(hold))
 		r.workspace = r.UUID()
 		first, second := r.jobOn("acme", "app", "main"), r.jobOn("acme", "app", "main")
-		Given(func() { r.assign(ctx, first); r.awaitSignal(ctx, "the clone", hold.Reached()) })
+		Given(func() { r.assign(ctx, first); r.wait(ctx, "the clone", Signalled(hold.Reached())) })
 		r.assign(ctx, second)
 		r.settle(ctx)
 
 		r.send(wire.JobCancel{JobID: first.JobID})
 		r.expectOutcome(ctx, first.JobID, "cancelled", "", "for the job that was cancelled during the clone")
 		hold.Release()
-		r.patience = r.Scale(refusalDeadline)
 		r.perform(r.awaitHandOver(ctx, second.JobID), agent2.NoChange)
 		r.expectOutcome(ctx, second.JobID, "no_change", "", "for the job that was not cancelled")
 		_, err := observe.ReadFile(filepath.Join(r.Work, r.workspace, "README.md"))
@@ -106,15 +121,4 @@ func (r *rig) expectNotCloned(ctx context.Context, host *git.Host, assign wire.J
 	r.workspace = r.UUID()
 	r.expectRejected(ctx, assign, "repo_not_allowed", although)
 	Expect(host.Requests()[before:]).To(BeNone("although %s, the git host got", although))
-}
-
-func (r *rig) awaitSignal(ctx context.Context, what string, signal <-chan struct{}) {
-	r.wait(ctx, what, func(ctx context.Context) error {
-		select {
-		case <-signal:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	})
 }

@@ -1,0 +1,113 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/fakes/control"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/vectors/wire"
+)
+
+// These count only the time in which the agent is idle, so a crowded machine stretches them.
+const (
+	// startDeadline is for the first dial, and answerDeadline for whatever the contract sets no time for.
+	startDeadline  = 20 * time.Second
+	answerDeadline = 10 * time.Second
+	// refusalDeadline is for an error frame, which takes no work.
+	refusalDeadline = 5 * time.Second
+	// exitDeadline is for a process that has been told to end.
+	exitDeadline = 3 * time.Second
+	// quietWindow is how long a check watches, after a barrier, for an effect that must not come.
+	quietWindow = 150 * time.Millisecond
+)
+
+// unscaled makes up for --time-scale, which does not change the agent's own timers.
+func (r *rig) unscaled(timer time.Duration) time.Duration {
+	return time.Duration(float64(timer) / r.Scale(time.Second).Seconds())
+}
+
+// afterTimer is the patience for what is due when a timer of the agent fires.
+func (r *rig) afterTimer(timer time.Duration) time.Duration {
+	return r.unscaled(timer) + refusalDeadline
+}
+
+// wait runs one wait under its deadline. It ends early if the agent exits or breaks the contract.
+func (r *rig) wait(ctx context.Context, what string, until func(context.Context) error) {
+	r.waitPastExit(ctx, what, func(ctx context.Context) error {
+		alive, stop := r.agent.Alive(ctx)
+		defer stop()
+		return until(alive)
+	})
+}
+
+// waitPastExit is wait for what may be seen any time after the agent has exited.
+func (r *rig) waitPastExit(ctx context.Context, what string, until func(context.Context) error) {
+	deadline := cmp.Or(r.patience, answerDeadline)
+	r.patience = 0
+	ctx, cancel := r.Patiently(ctx, deadline)
+	defer cancel()
+	if !r.excused {
+		defer context.AfterFunc(r.lawful, cancel)()
+	}
+	err := until(ctx)
+	r.requireLawful()
+	if err == nil {
+		return
+	}
+	why := fmt.Sprintf("did not come within %v", r.Scale(deadline).Round(time.Millisecond))
+	if errors.Is(err, control.ErrClosed) {
+		why = "did not come before the connection ended"
+	} else if ctx.Err() == nil {
+		why = "never came"
+	}
+	Expect(false).To(Hold("%s %s; the agent %s", what, why, r.agent))
+}
+
+func (r *rig) awaitClose(ctx context.Context) {
+	r.waitPastExit(ctx, "the end of the connection", func(ctx context.Context) error {
+		if _, err := r.conn.Await(ctx, func(wire.Frame) bool { return false }); !errors.Is(err, control.ErrClosed) {
+			return err
+		}
+		return nil
+	})
+}
+
+func (r *rig) awaitExit(ctx context.Context) {
+	r.waitPastExit(ctx, "the agent's exit", Signalled(r.agent.Exited()))
+}
+
+// lingering waits for the listed processes to end, and returns those that have not.
+func (r *rig) lingering(ctx context.Context, list func() []observe.Process) (left []observe.Process) {
+	ctx, cancel := r.Patiently(ctx, exitDeadline)
+	defer cancel()
+	r.Until(ctx, time.Hour, func() bool { left = list(); return len(left) == 0 })
+	return left
+}
+
+// watch lets a window pass in which the agent has had the time to act.
+func (r *rig) watch(ctx context.Context, window time.Duration) {
+	ctx, cancel := r.Patiently(ctx, window)
+	defer cancel()
+	<-ctx.Done()
+}
+
+// settle is a barrier and a window, after which an effect that has not shown counts as absent.
+func (r *rig) settle(ctx context.Context) {
+	r.barrier(ctx)
+	r.watch(ctx, quietWindow)
+	r.requireLawful()
+}
+
+// never runs an expectation once things have settled, and again when the check ends.
+func (r *rig) never(ctx context.Context, expectAbsent func()) {
+	r.settle(ctx)
+	expectAbsent()
+	r.absences = append(r.absences, expectAbsent)
+}
