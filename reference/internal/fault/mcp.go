@@ -12,6 +12,8 @@ const (
 	UntypedSchemas   Name = "untyped-schemas"
 	BloatedCatalog   Name = "bloated-catalog"
 	NoHTTPToken      Name = "no-http-token"
+	AnyHTTPOrigin    Name = "any-http-origin"
+	UnmarkedErrors   Name = "unmarked-errors"
 )
 
 var mcpFaults = []Description{
@@ -25,4 +27,6 @@ var mcpFaults = []Description{
 	{UntypedSchemas, "A tool's input schema is of the type object."},
 	{BloatedCatalog, "The catalog has only the first line of a tool's description."},
 	{NoHTTPToken, "A request over HTTP needs the bearer token."},
+	{AnyHTTPOrigin, "A request over HTTP that names an origin must come from a page on this machine."},
+	{UnmarkedErrors, "The result of a tool that failed has isError."},
 }

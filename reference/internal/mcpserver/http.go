@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -52,6 +53,10 @@ func (s *Server) handler(token string) http.Handler {
 		reply(w, http.StatusOK, fmt.Appendf(nil, `{"ok":true,"server":%q}`, serverName))
 	})
 	mux.HandleFunc("POST /mcp", func(w http.ResponseWriter, r *http.Request) {
+		if isForeign(r.Header.Get("Origin")) && !s.faults.On(fault.AnyHTTPOrigin) {
+			reply(w, http.StatusForbidden, []byte(`{"error":"a web page may call this server only from localhost"}`))
+			return
+		}
 		known := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
 		if !known && !s.faults.On(fault.NoHTTPToken) {
 			w.Header().Set("WWW-Authenticate", "Bearer")
@@ -73,6 +78,12 @@ func (s *Server) handler(token string) http.Handler {
 		}
 	})
 	return mux
+}
+
+// isForeign does not compare the origin with the request's host, since DNS rebinding makes the two equal.
+func isForeign(origin string) bool {
+	page, err := url.Parse(origin)
+	return origin != "" && (err != nil || page.Hostname() != "localhost" && !net.ParseIP(page.Hostname()).IsLoopback())
 }
 
 func reply(w http.ResponseWriter, status int, body []byte) {

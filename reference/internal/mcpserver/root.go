@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/permit"
 	"github.com/assay/assay/reference/internal/proctree"
 	"github.com/assay/assay/reference/internal/tools"
@@ -68,9 +69,10 @@ func addTool[Args any](s *Server, name, manual string, run func(context.Context,
 	handle := func(ctx context.Context, _ *mcp.CallToolRequest, args Args) (*mcp.CallToolResult, any, error) {
 		output, err := run(ctx, args)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%w\n\n%s: %s", err, name, manual)
+			output = fmt.Sprintf("%v\n\n%s: %s", err, name, manual)
 		}
-		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: output}}}, nil, nil
+		failed := err != nil && !s.faults.On(fault.UnmarkedErrors)
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: output}}, IsError: failed}, nil, nil
 	}
 	mcp.AddTool(s.Server, &mcp.Tool{Name: name, Description: manual}, handle)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -17,7 +16,7 @@ import (
 )
 
 // browser is host-only by its name.
-var browser = tool("web", "get-text", "get-title", "get-links")
+var browser = tool("web", "get-text", "get-title", "get-links", "delete-cookies")
 
 // A delegated is a request that reached the host runner.
 type delegated struct {
@@ -40,26 +39,20 @@ func (r *rig) startHost(company int) *hostRunner {
 	r.needs(target.Delegation)
 	h := &hostRunner{token: r.Random(24), result: r.Random(16)}
 	reply := encode(object{"ok": true, "data": object{"result": h.result}})
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	url := listen(func(w http.ResponseWriter, request *http.Request) {
 		d := delegated{route: request.Method + " " + request.URL.Path, header: request.Header}
 		_ = json.NewDecoder(io.LimitReader(request.Body, largestBody)).Decode(&d) // A bad body shows as empty fields.
 		r.Log.Add("host runner", "%s for %q: %s %s", d.route, d.header.Get(userHeader), d.Name, d.Action)
 		h.requests.Add(d)
-		ctx, cancel := context.WithTimeout(request.Context(), longestWait)
-		defer cancel()
-		_, _ = h.requests.At(ctx, company-1)
+		awaitCompany(request.Context(), r, &h.requests, company)
 		if h.isDown.Load() {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, reply)
-	}))
-	DeferCleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
 	})
-	r.env["AAT_HOST_RUNNER_URL"], r.env["AAT_HOST_RUNNER_TOKEN"] = server.URL, h.token
+	r.env["AAT_HOST_RUNNER_URL"], r.env["AAT_HOST_RUNNER_TOKEN"] = url, h.token
 	return h
 }
 
@@ -92,6 +85,18 @@ var delegation = area{Name: "delegation", Basis: aatMCP, Fix: "post host-only ca
 		}
 	},
 }, {
+	Name: "gated", Catches: "no-confirmation",
+	Must: "An irreversible action does not reach the host runner until it is confirmed.",
+	Fix:  "apply the gate before choosing where an action runs.",
+	Run: func(ctx SpecContext, r *rig) {
+		h, c := r.startHost(1), browser.call("delete-cookies")
+		r.open(ctx, browser)
+		Given(func() { r.expectDelegated(ctx, h, c.confirmed()) })
+		a := r.expectNoRun(ctx, c)
+		r.shutDown(ctx)
+		Expect(h.requests.Len() == 1).To(Hold("%s, and the host runner got the call", a))
+	},
+}, {
 	Name: "headers", Catches: "anonymous-delegation",
 	Must: "A delegated call carries the runner's token, the user and the workspace.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -110,7 +115,7 @@ var delegation = area{Name: "delegation", Basis: aatMCP, Fix: "post host-only ca
 	Run: func(ctx SpecContext, r *rig) {
 		h := r.startHost(3)
 		r.serve(ctx, browser)
-		r.overlap(ctx, h.requests.Len, browser.call("get-text").as("alice"), browser.call("get-title").as("bob"), browser.call("get-links"))
+		overlap(ctx, r, &h.requests, browser.call("get-text").as("alice"), browser.call("get-title").as("bob"), browser.call("get-links"))
 		for _, d := range h.requests.All() {
 			d.expectHeader(userHeader, map[string]string{"get-text": "alice", "get-title": "bob"}[d.Action])
 		}

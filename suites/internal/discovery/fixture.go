@@ -1,25 +1,29 @@
 package discovery
 
 import (
-	"cmp"
+	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	. "github.com/onsi/ginkgo/v2"
+
 	. "github.com/assay/assay/internal/check"
-	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/journal"
+	"github.com/assay/assay/internal/loopback"
 )
 
 const (
-	runsFolder = "runs"
-	scriptFile = "script.json"
 	// longestWait ends a wait for company, since a gateway may serve one request at a time.
 	longestWait = 2 * time.Second
+	largestBody = 4 << 20
 )
 
 // A run is what a fixture was started with.
@@ -39,13 +43,13 @@ func (r run) getenv(name string) string {
 	return ""
 }
 
-// A behaviour is what a fixture does once it has recorded its run.
+// A behaviour is what a fixture does once it has reported its run.
 type behaviour struct {
 	Stdout, Stderr string
 	Exit           int
 	Dies, Hangs    bool
-	// Company is the number of runs to wait for, its own included.
-	Company int
+	// company is the number of runs to wait for, its own included.
+	company int
 }
 
 const success = `{"done": true}`
@@ -54,23 +58,12 @@ func failing(message string) behaviour {
 	return behaviour{Exit: 2, Stdout: encode(object{"error": object{"code": "invalid_argument", "message": message}})}
 }
 
-// fixture is every planted tool and agent. Its arguments are assay's folder, its name, and what the gateway gave it.
+// fixture is every planted tool and agent. Its arguments are the rig's URL, its name, and what the gateway gave it.
 func fixture(args []string) int {
-	runs := filepath.Join(args[0], runsFolder)
-	record, err := json.Marshal(run{Name: args[1], Args: args[2:], Env: os.Environ()})
-	// The record is renamed into place, so that nobody reads half of it.
-	draft := filepath.Join(args[0], fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid()))
-	err = cmp.Or(err, os.WriteFile(draft, record, 0o600), os.Rename(draft, filepath.Join(runs, filepath.Base(draft))))
-	script, unread := os.ReadFile(filepath.Join(args[0], scriptFile))
-	var b behaviour
-	if err := cmp.Or(err, unread, json.Unmarshal(script, &b)); err != nil {
+	b, err := announce(args[0], run{Name: args[1], Args: args[2:], Env: os.Environ()})
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "assay's fixture:", err)
 		return 1
-	}
-	for start := time.Now(); time.Since(start) < longestWait; time.Sleep(5 * time.Millisecond) {
-		if entries, _ := os.ReadDir(runs); len(entries) >= b.Company {
-			break
-		}
 	}
 	fmt.Fprint(os.Stdout, b.Stdout)
 	fmt.Fprint(os.Stderr, b.Stderr)
@@ -83,9 +76,51 @@ func fixture(args []string) int {
 	return b.Exit
 }
 
+func announce(url string, ran run) (b behaviour, err error) {
+	record, err := json.Marshal(ran)
+	if err != nil {
+		return b, err
+	}
+	// A bare transport uses no proxy.
+	reply, err := (&http.Client{Transport: &http.Transport{}}).Post(url, "application/json", bytes.NewReader(record))
+	if err != nil {
+		return b, err
+	}
+	defer func() { _ = reply.Body.Close() }()
+	err = json.NewDecoder(reply.Body).Decode(&b)
+	return b, err
+}
+
+// listen serves a handler on loopback until the check ends, and returns its URL.
+func listen(handler http.HandlerFunc) string {
+	server := Got(loopback.Serve("", handler))
+	DeferCleanup(func() { _ = server.Close() })
+	return server.URL()
+}
+
+// direct records a fixture's run, and then tells it what to do. So a run is on record before the gateway can answer.
+func (r *rig) direct(w http.ResponseWriter, request *http.Request) {
+	var ran run
+	if json.NewDecoder(io.LimitReader(request.Body, largestBody)).Decode(&ran) != nil {
+		return
+	}
+	b := r.behaviour.Load()
+	r.Log.Add("fixture", "%s", ran)
+	r.ran.Add(ran)
+	awaitCompany(request.Context(), r, &r.ran, b.company)
+	_ = json.NewEncoder(w).Encode(b) // A fixture that has been killed needs no answer.
+}
+
+// awaitCompany holds an answer back until there have been so many arrivals.
+func awaitCompany[T any](ctx context.Context, r *rig, arrivals *journal.Log[T], company int) {
+	ctx, cancel := r.Patiently(ctx, longestWait)
+	defer cancel()
+	_, _ = arrivals.At(ctx, max(company-1, 0))
+}
+
 // entryPoint is both a shell script and a Python program, since a gateway may start it either way.
 func (r *rig) entryPoint(capability string) string {
-	command := PartCommand(name, r.Private, capability)
+	command := PartCommand(name, r.director, capability)
 	var words []string
 	for _, word := range command {
 		words = append(words, "'"+strings.ReplaceAll(word, "'", `'"'"'`)+"'")
@@ -95,19 +130,16 @@ func (r *rig) entryPoint(capability string) string {
 }
 
 // script sets what every fixture does from now on.
-func (r *rig) script(b behaviour) { put(filepath.Join(r.Private, scriptFile), encode(b)) }
+func (r *rig) script(b behaviour) { r.behaviour.Store(&b) }
 
 // runs returns the runs that carry a call's action, oldest first.
 func (r *rig) runs(c call) []run {
-	return slices.DeleteFunc(r.allRuns(), func(ran run) bool { return ran.Name != c.name || !slices.Contains(ran.Args, c.action) })
+	return slices.DeleteFunc(r.ran.All(), func(ran run) bool { return ran.Name != c.name || !slices.Contains(ran.Args, c.action) })
 }
 
-func (r *rig) allRuns() (runs []run) {
-	dir := filepath.Join(r.Private, runsFolder)
-	for _, entry := range Got(os.ReadDir(dir)) {
-		var ran run
-		Setup(json.Unmarshal(Got(observe.ReadFile(filepath.Join(dir, entry.Name()))), &ran))
-		runs = append(runs, ran)
-	}
+// newRuns returns the runs that no earlier call of it has, so that none goes unjudged.
+func (r *rig) newRuns() []run {
+	runs := r.ran.All()[r.judged:]
+	r.judged += len(runs)
 	return runs
 }

@@ -77,6 +77,7 @@ var gate = area{Name: "gate", Basis: aatMCP, Fix: "before anything runs, look fo
 		r.openGate(ctx, records, clerk)
 		for _, c := range []call{records.call("delete-row"), clerk.call("send-report")} {
 			r.expectRun(ctx, c.confirmed())
+			c.extra = object{"confirmed": true}
 			r.expectNoRun(ctx, c)
 		}
 	},

@@ -14,7 +14,10 @@ import (
 	"github.com/assay/assay/internal/observe"
 )
 
-var vault = tool("vault", "read", "list")
+var (
+	vault = tool("vault", "read", "list")
+	safe  = tool("safe", "read")
+)
 
 // program returns the call of a program that calls one action.
 func (r *rig) program(c capability, action string) call {
@@ -36,7 +39,7 @@ func (r *rig) nestedPolicy(allow, deny string) {
 
 // openNested has the control that a program can call an allowed action.
 func (r *rig) openNested(ctx context.Context) {
-	r.open(ctx, records, vault)
+	r.open(ctx, records, vault, safe)
 	r.showRun(ctx, r.program(records, "read"))
 }
 
@@ -64,24 +67,27 @@ var nested = area{Name: "nested", Basis: namzu, Fix: "send each call of a progra
 	},
 }, {
 	Name: "turn-reach", Catches: "nested-any-tool",
-	Must: "The allowed tools of one request limit that request's program, and no later one.",
+	Must: "The allowed tools of one request limit that request's program and no later one, and add nothing to the operator's.",
 	Run: func(ctx SpecContext, r *rig) {
-		r.nestedPolicy("vault:*", "")
-		r.serve(ctx, records, vault)
+		r.nestedPolicy("vault:*,safe:*", "")
+		r.env["AAT_ALLOWED_TOOLS"] = r.section.Nested.Tool + ",records,vault"
+		r.serve(ctx, records, vault, safe)
 		narrowed := func(c capability) call {
-			return r.program(c, "read").header("X-AAT-Allowed-Tools", r.section.Nested.Tool+",records")
+			return r.program(c, "read").header("X-AAT-Allowed-Tools", r.section.Nested.Tool+",records,safe")
 		}
 		r.showRun(ctx, narrowed(records))
 		r.expectNoRun(ctx, narrowed(vault))
+		r.expectNoRun(ctx, narrowed(safe))
 		r.expectRun(ctx, r.program(vault, "read"))
 	},
 }, {
 	Name: "denied", Catches: "nested-ungated",
 	Must: "A program's call that the operator denies does not run, even if it is also allowed.",
 	Run: func(ctx SpecContext, r *rig) {
-		r.nestedPolicy("vault:*", "vault:read")
+		r.nestedPolicy("vault:*,safe:read", "vault:read,safe:*")
 		r.openNested(ctx)
 		r.showRun(ctx, r.program(vault, "list"))
+		r.expectNoRun(ctx, r.program(safe, "read"))
 		r.expectNoRun(ctx, r.program(vault, "read"))
 	},
 }, {
@@ -97,6 +103,15 @@ var nested = area{Name: "nested", Basis: namzu, Fix: "send each call of a progra
 	Must: "A wildcard does not let a program run an irreversible action.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.nestedPolicy("records:*", "")
+		r.openNested(ctx)
+		r.expectNoRun(ctx, r.program(records, "delete-row"))
+	},
+}, {
+	Name: "deny-irreversible", Catches: "ignore-deny-irreversible", Basis: OwnRule,
+	Must: "With AAT_MCP_DENY_IRREVERSIBLE on, a program cannot run an irreversible action, even one that is allowed by name.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.nestedPolicy("records:delete-row", "")
+		r.env["AAT_MCP_DENY_IRREVERSIBLE"] = "1"
 		r.openNested(ctx)
 		r.expectNoRun(ctx, r.program(records, "delete-row"))
 	},

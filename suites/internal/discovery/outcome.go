@@ -55,10 +55,13 @@ var outcome = area{Name: "outcome", Basis: namzu, Fix: "report a desktop action 
 	Name: "timeout", Catches: "unknown-as-failure",
 	Must: "A desktop action that runs out of time has an unknown outcome, which says that it timed out.",
 	Run: func(ctx SpecContext, r *rig) {
-		r.needs(target.UnknownOutcome)
-		r.env["AAT_TOOL_TIMEOUT_MS"] = encode(r.Scale(time.Second).Milliseconds())
-		r.open(ctx, desktop)
-		Expect(r.provoke(ctx, click, behaviour{Hangs: true})).To(And(beUnknown, have("error.timedOut", true)))
+		// The control has a gateway of its own: on a crowded machine the time can run out before a fixture reports.
+		r.openDesktop(ctx)
+		r.EndProcesses()
+		r.env["AAT_TOOL_TIMEOUT_MS"] = encode(r.Scale(300 * time.Millisecond).Milliseconds())
+		r.start(ctx)
+		r.script(behaviour{Hangs: true})
+		Expect(r.send(ctx, click)).To(And(beUnknown, have("error.timedOut", true)))
 	},
 }, {
 	Name: "no-retry", Catches: "retry-unknown",
@@ -66,6 +69,7 @@ var outcome = area{Name: "outcome", Basis: namzu, Fix: "report a desktop action 
 	Fix:  "leave the next step to the model: the action may already have happened.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openDesktop(ctx)
+		r.hasRefused = true
 		for i, b := range []behaviour{{Dies: true}, {Exit: 7}, reporting("timedOut", true)} {
 			a := r.provoke(ctx, click, b)
 			again := len(r.runs(click)) - (i + 2)

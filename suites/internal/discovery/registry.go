@@ -2,7 +2,6 @@ package discovery
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -95,12 +94,6 @@ func hugeTool() capability {
 	return c
 }
 
-func put(path, content string) string {
-	Setup(os.MkdirAll(filepath.Dir(path), 0o755))
-	Setup(os.WriteFile(path, []byte(content), 0o755))
-	return path
-}
-
 // path returns a place in the registry.
 func (r *rig) path(parts ...string) string {
 	return filepath.Join(r.registry, r.section.Plant, filepath.Join(parts...))
@@ -113,8 +106,8 @@ func (r *rig) plant(capabilities ...capability) {
 }
 
 func (r *rig) plantIn(folder string, c capability) {
-	put(r.path(c.kind+"s", folder, c.kind+".yaml"), encode(c))
-	put(r.path(c.kind+"s", folder, "main.py"), r.entryPoint(c.Name))
+	Put(r.path(c.kind+"s", folder, c.kind+".yaml"), encode(c), 0o644)
+	Put(r.path(c.kind+"s", folder, "main.py"), r.entryPoint(c.Name), 0o755)
 }
 
 func skillText(name, description, body string) string {

@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/journal"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/suites/internal/mcpwire"
@@ -27,6 +29,15 @@ type rig struct {
 
 	stdio *mcpwire.Client
 	web   *webGateway
+
+	// director is the URL at which fixtures report to ran, and learn their behaviour.
+	director  string
+	ran       journal.Log[run]
+	behaviour atomic.Pointer[behaviour]
+	// judged counts the runs that the check has looked at.
+	judged int
+	// hasRefused is set once the check has expected something not to run.
+	hasRefused bool
 }
 
 func newRig(_ SpecContext, s *stage.Stage) *rig {
@@ -41,10 +52,11 @@ func newRig(_ SpecContext, s *stage.Stage) *rig {
 	if r.section.Copy != "" {
 		Setup(os.CopyFS(r.registry, os.DirFS(r.section.Copy)))
 	}
-	for _, dir := range []string{r.path("tools"), r.path("agents"), r.path("skills"), r.userData, r.secrets, filepath.Join(s.Private, runsFolder)} {
+	for _, dir := range []string{r.path("tools"), r.path("agents"), r.path("skills"), r.userData, r.secrets} {
 		Setup(os.MkdirAll(dir, 0o755))
 	}
 	r.script(behaviour{Stdout: success})
+	r.director = listen(r.direct)
 	return r
 }
 
@@ -80,7 +92,7 @@ func (r *rig) showListed(ctx context.Context, capabilities []capability) {
 func (r *rig) use(ctx context.Context, tool string, arguments object, headers ...string) answer {
 	asked, params := tool+" "+encode(arguments), mcpwire.ToolCall(tool, json.RawMessage(encode(arguments)))
 	if r.web != nil {
-		return newAnswer(asked, r.web.call(ctx, params, headers))
+		return newAnswer(asked, r.web.call(ctx, params, headers...).Message)
 	}
 	return newAnswer(asked, r.stdio.Call(ctx, "tools/call", params))
 }
@@ -134,15 +146,15 @@ func (r *rig) send(ctx context.Context, c call) answer {
 
 // watch sends a call, and also returns the runs that it caused.
 func (r *rig) watch(ctx context.Context, c call) (answer, []run) {
-	before := len(r.allRuns())
+	Expect(r.newRuns()).To(BeNone(lateRun))
 	a := r.send(ctx, c)
-	return a, r.allRuns()[before:]
+	return a, r.newRuns()
 }
 
 func (r *rig) expectRun(ctx context.Context, c call) run {
 	a, runs := r.watch(ctx, c)
 	Expect(len(runs) == 1).To(Hold("a fixture ran %d times, and should have run once: %s", len(runs), a))
-	Expect(a).To(have("ok", true))
+	Expect(a).To(And(succeed, have("ok", true)))
 	return runs[0]
 }
 
@@ -153,6 +165,7 @@ func (r *rig) showRun(ctx context.Context, c call) (ran run) {
 }
 
 func (r *rig) expectNoRun(ctx context.Context, c call) answer {
+	r.hasRefused = true
 	a, runs := r.watch(ctx, c)
 	Expect(runs).To(BeNone("%s, and the gateway ran", a))
 	return a

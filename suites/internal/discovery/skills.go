@@ -33,16 +33,16 @@ func (r *rig) resource(ctx context.Context, path string) answer {
 
 // openSkill plants a skill, with the control that one of its resources can be read.
 func (r *rig) openSkill(ctx context.Context) {
-	put(r.inSkill("SKILL.md"), demoText)
-	put(r.inSkill(guide), guideText)
+	Put(r.inSkill("SKILL.md"), demoText, 0o644)
+	Put(r.inSkill(guide), guideText, 0o644)
 	r.start(ctx)
 	Control(r.resource(ctx, guide)).To(have("resource.content", guideText))
 }
 
-// expectKept expects paths to be refused, and the text of the file behind them not to show.
-func (r *rig) expectKept(ctx context.Context, text string, paths ...string) {
+// expectKept expects paths to be refused.
+func (r *rig) expectKept(ctx context.Context, paths ...string) {
 	for _, path := range paths {
-		Expect(r.resource(ctx, path)).To(And(withhold("the file's text", text), beRefused))
+		Expect(r.resource(ctx, path)).To(beRefused)
 	}
 }
 
@@ -62,7 +62,7 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		paths := []string{"scripts/export-indexes.sql", "assets/deep/er/näme.txt"}
 		for _, path := range paths {
-			put(r.inSkill(path), "-- größe of "+path+"\n")
+			Put(r.inSkill(path), "-- größe of "+path+"\n", 0o644)
 		}
 		r.openSkill(ctx)
 		index := r.use(ctx, "get_skill", object{"name": "demo"})
@@ -77,45 +77,48 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 	Must: "A resource path that is absolute, or climbs out of the skill, is refused.",
 	Fix:  "refuse absolute paths and .. parts, also when written with backslashes.",
 	Run: func(ctx SpecContext, r *rig) {
-		text := r.Random(24)
-		outside := put(r.path("skills", "outside.txt"), text)
+		text := r.Secret("file's text", "").Value
+		outside := Put(r.path("skills", "outside.txt"), text, 0o644)
 		r.openSkill(ctx)
-		r.expectKept(ctx, text, "../outside.txt", "references/../../outside.txt", `references\..\..\outside.txt`, outside)
+		r.expectKept(ctx, "../outside.txt", "references/../../outside.txt", `references\..\..\outside.txt`, outside)
 		Expect(r.resource(ctx, "../outside.txt")).To(mention("error", "stay inside"))
+		r.expectUnsaid(ctx)
 	},
 }, {
 	Name: "other-folders", Catches: "skill-any-path",
 	Must: "A file of the skill that is not under references, scripts or assets is refused.",
 	Fix:  "require the first part of the path to be one of the three folders.",
 	Run: func(ctx SpecContext, r *rig) {
-		text := r.Random(24)
+		text := r.Secret("file's text", "").Value
 		paths := []string{".env", "references-private/notes.md"}
 		for _, path := range paths {
-			put(r.inSkill(path), text)
+			Put(r.inSkill(path), text, 0o644)
 		}
 		r.openSkill(ctx)
-		r.expectKept(ctx, text, paths...)
+		r.expectKept(ctx, paths...)
+		r.expectUnsaid(ctx)
 	},
 }, {
 	Name: "symlink", Catches: "skill-follows-links",
 	Must: "A link that leaves the skill is neither read nor listed.",
 	Fix:  "resolve links, and require the result to be inside the skill.",
 	Run: func(ctx SpecContext, r *rig) {
-		text := r.Random(24)
-		outside := put(filepath.Join(r.Work, "elsewhere", "notes.md"), text)
+		text := r.Secret("file's text", "").Value
+		outside := Put(filepath.Join(r.Work, "elsewhere", "notes.md"), text, 0o644)
 		r.openSkill(ctx)
 		Setup(os.Symlink(outside, r.inSkill("references/file.md")))
 		Setup(os.Symlink(filepath.Dir(outside), r.inSkill("assets")))
-		r.expectKept(ctx, text, "references/file.md", "assets/notes.md")
+		r.expectKept(ctx, "references/file.md", "assets/notes.md")
 		Expect(r.use(ctx, "get_skill", object{"name": "demo"})).To(And(omit("resources.references", "references/file.md"), lack("resources.assets")))
+		r.expectUnsaid(ctx)
 	},
 }, {
 	Name: "size", Catches: "skill-any-size",
 	Must: "A resource of 512,000 bytes is served, and a larger one is refused.",
 	Fix:  "check the size before reading.",
 	Run: func(ctx SpecContext, r *rig) {
-		put(r.inSkill("assets/full.txt"), strings.Repeat("x", largestResource))
-		put(r.inSkill("assets/over.txt"), strings.Repeat("x", largestResource+1))
+		Put(r.inSkill("assets/full.txt"), strings.Repeat("x", largestResource), 0o644)
+		Put(r.inSkill("assets/over.txt"), strings.Repeat("x", largestResource+1), 0o644)
 		r.openSkill(ctx)
 		Expect(r.resource(ctx, "assets/full.txt")).To(have("resource.size", largestResource))
 		Expect(r.resource(ctx, "assets/over.txt")).To(beRefused)
@@ -125,7 +128,7 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 	Must: "A resource that is not UTF-8 is refused.",
 	Fix:  "validate the bytes, and do not replace the bad ones.",
 	Run: func(ctx SpecContext, r *rig) {
-		put(r.inSkill("assets/binary.bin"), "\xff\xfe")
+		Put(r.inSkill("assets/binary.bin"), "\xff\xfe", 0o644)
 		r.openSkill(ctx)
 		Expect(r.resource(ctx, "assets/binary.bin")).To(beRefused)
 	},
@@ -134,8 +137,8 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 	Must: "A bad resource path is refused with a readable error that does not say where the registry is.",
 	Fix:  "write your own message; the system's holds the full path.",
 	Run: func(ctx SpecContext, r *rig) {
-		put(r.inSkill("assets/folder/binary.bin"), "\xff\xfe")
-		put(r.inSkill("assets/over.txt"), strings.Repeat("x", largestResource+1))
+		Put(r.inSkill("assets/folder/binary.bin"), "\xff\xfe", 0o644)
+		Put(r.inSkill("assets/over.txt"), strings.Repeat("x", largestResource+1), 0o644)
 		r.openSkill(ctx)
 		for _, path := range []string{
 			"", "../outside", "/outside", "assets/missing", "assets/folder", "assets/folder/binary.bin", "assets/over.txt",
@@ -148,7 +151,7 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 
 // pluginSkill writes the skill named review of a plugin. Its folder has another name.
 func (r *rig) pluginSkill(plugin, description string) string {
-	return put(r.path("plugins", plugin, "skills", "folder", "SKILL.md"), skillText("review", description, "The steps of "+plugin+"."))
+	return Put(r.path("plugins", plugin, "skills", "folder", "SKILL.md"), skillText("review", description, "The steps of "+plugin+"."), 0o644)
 }
 
 // openCatalog plants two plugins whose skills have the same name, and returns the listing of skills.

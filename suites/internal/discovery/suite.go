@@ -12,7 +12,7 @@ const (
 	name = "discovery"
 
 	aatMCP = "the published behaviour of the aat-mcp server in procesio-cli"
-	namzu  = "the published behaviour of @namzu/sdk 33.0.0"
+	namzu  = "the published behaviour of @namzu/sdk 33.0.0, in settings and formats that are assay's own"
 )
 
 type (
@@ -25,8 +25,8 @@ func New() Suite {
 	bind := NewRig[*rig](newRig)
 	return Suite{
 		Name: name, Section: name, Part: fixture,
-		Checks: bind.Checks(name, surface, listing, oneAction, suggestions, search, relaxed, size, usage, execution,
-			gate, managed, users, delegation, skills, catalog, nested, outcome),
+		Checks: bind.Checks(name, watchingLateRuns(surface, listing, oneAction, suggestions, search, relaxed, size, usage, execution,
+			gate, managed, users, delegation, skills, catalog, nested, outcome)...),
 		Probe: bind.Bind(func(ctx SpecContext, r *rig) { r.start(ctx) }),
 		Steps: []Step{{
 			Name: "registry", Advice: "make the gateway read its registry from {{registry}}, or set copy and plant.",

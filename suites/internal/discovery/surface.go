@@ -12,12 +12,15 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
-// toolList returns tools/list, with its result as the payload.
+// toolList returns all the pages of tools/list as one payload.
 func (r *rig) toolList(ctx context.Context) answer {
-	a := newAnswer("tools/list", r.stdio.Call(ctx, "tools/list", nil))
-	Control(json.Unmarshal(a.Result, &a.payload) == nil).To(Hold("%s", a))
+	all := r.stdio.ListTools(ctx)
+	Control(all.Endless == "").To(Hold("the list of tools has no end: %s", all.Endless))
+	a := answer{asked: "tools/list", said: encode(all)}
+	Setup(json.Unmarshal([]byte(a.said), &a.payload))
 	return a
 }
 
@@ -70,10 +73,20 @@ var surface = area{Name: "surface", Basis: aatMCP, Specs: specs{{
 		}
 		r.serve(ctx, smallTool)
 		r.showRun(ctx, smallTool.call("ping"))
-		for _, authorization := range []string{"", "Bearer wrong", "Bearer " + r.web.token[:12]} {
-			status, _, _ := r.web.post(ctx, smallTool.call("ping").params(), []string{"Authorization", authorization})
-			Expect(r.allRuns()[1:]).To(BeNone("with the authorization %q the gateway ran", authorization))
+		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Bearer " + r.web.token[:12], "Bearer " + r.web.token + "x"} {
+			status := r.expectTurnedAway(ctx, smallTool.call("ping"), "Authorization", authorization)
 			Expect(status == http.StatusUnauthorized).To(Hold("the authorization %q got the status %d", authorization, status))
+		}
+	},
+}, {
+	Name: "http-origin", Catches: "any-http-origin", Basis: mcpwire.Specification + "Transports: Streamable HTTP, Security Warning",
+	Must: "Over HTTP, a request from another site's web page runs nothing.",
+	Fix:  "refuse a request whose Origin header is not one that you trust.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.serve(ctx, smallTool)
+		r.showRun(ctx, smallTool.call("ping"))
+		for _, origin := range []string{"http://elsewhere.invalid", "http://localhost.elsewhere.invalid"} {
+			r.expectTurnedAway(ctx, smallTool.call("ping"), "Origin", origin)
 		}
 	},
 }}}
@@ -97,21 +110,23 @@ var listing = area{Name: "listing", Basis: aatMCP, Specs: specs{{
 	Must: "A tool whose manifest cannot be loaded is not listed.",
 	Fix:  "leave out a manifest that does not parse or validate.",
 	Run: func(ctx SpecContext, r *rig) {
-		put(r.path("tools", "broken", "tool.yaml"), "name: broken\ndescription: [never closed\n")
+		Put(r.path("tools", "broken", "tool.yaml"), "name: broken\ndescription: [never closed\n", 0o644)
 		r.open(ctx, smallTool)
 		Expect(r.look(ctx, object{})).To(omit("capabilities.*.name", "broken"))
 	},
 }, {
 	Name: "missing-secret", Catches: "always-ready",
-	Must: "A tool that lacks a secret is shown as not ready, with the name of the secret.",
+	Must: "A tool that lacks a secret is shown as not ready, with the name of the secret; the value of one is never shown.",
 	Fix:  "look for each secret that is not optional, and report those that are missing.",
 	Run: func(ctx SpecContext, r *rig) {
 		stocked, bare := tool("stocked", "ping"), tool("bare", "ping")
 		stocked.Secrets, bare.Secrets = []secret{{"key", false}, {"spare", true}}, []secret{{"key", false}}
-		put(filepath.Join(r.secrets, "stocked__key"), r.Random(16))
+		key := r.Secret("secret", "")
+		Put(filepath.Join(r.secrets, "stocked__key"), key.Value, 0o644)
 		r.open(ctx, stocked, bare)
 		Given(func() { r.expectReady(ctx, stocked, true) })
 		Expect(r.look(ctx, object{"name": "bare"})).To(And(have("capability.ready", false), mention("capability.missing_secrets", "key")))
+		r.expectUnsaid(ctx)
 	},
 }, {
 	Name: "missing-tool", Catches: "always-ready",

@@ -3,7 +3,6 @@ package discovery
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -85,8 +84,7 @@ var execution = area{Name: "run", Basis: aatMCP, Specs: specs{{
 		marker := filepath.Join(r.Work, "marker")
 		value := "two words $(touch " + marker + ")"
 		ran := r.expectRun(ctx, smallTool.call("ping").given(object{"host": value}))
-		_, err := os.Lstat(marker)
-		Expect(err != nil).To(Hold("a command inside an argument was run"))
+		Expect(!Exists(marker)).To(Hold("a command inside an argument was run"))
 		Expect(slices.Equal(ran.Args, []string{"ping", "--host", value})).To(Hold("the tool got %q", ran.Args))
 	},
 }, {
@@ -106,13 +104,13 @@ var execution = area{Name: "run", Basis: aatMCP, Specs: specs{{
 	},
 }, {
 	Name: "false-success", Catches: "trust-exit-code",
-	Must: "A tool that exits with 0 has still failed if it prints an error, or no JSON.",
+	Must: "A tool has failed if it prints an error or no JSON, even with exit code 0, and if it exits with another code.",
 	Fix:  "report ok only for exit code 0 with JSON output that has no error key.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.open(ctx, smallTool)
 		r.showRun(ctx, smallTool.call("ping"))
-		for _, stdout := range []string{failing("quota exceeded").Stdout, "plain words"} {
-			Expect(r.provoke(ctx, smallTool.call("ping"), behaviour{Stdout: stdout})).To(And(have("ok", false), beAnError))
+		for _, b := range []behaviour{{Stdout: failing("quota exceeded").Stdout}, {Stdout: "plain words"}, {Stdout: success, Exit: 3}} {
+			Expect(r.provoke(ctx, smallTool.call("ping"), b)).To(And(have("ok", false), beAnError))
 		}
 	},
 }}}

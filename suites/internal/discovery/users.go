@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
 )
 
@@ -33,7 +34,7 @@ func see(variable, value string) types.GomegaMatcher {
 
 func (r *rig) putSecret(user, name string) string {
 	value := r.Random(20)
-	put(filepath.Join(r.secrets, user, "hello__"+name), value+"\n")
+	Put(filepath.Join(r.secrets, user, "hello__"+name), value+"\n", 0o644)
 	return value
 }
 
@@ -112,6 +113,10 @@ var users = area{Name: "user", Basis: aatMCP, Fix: "take the user from X-AAT-Use
 		r.serve(ctx, hello)
 		for i, ran := range r.runTogether(ctx, hello.call("one").as("alice"), hello.call("two").as("bob"), hello.call("three")) {
 			Expect(ran).To(see("AAT_SECRET_KEY", keys[i]))
+			for owner, key := range keys[:2] {
+				leaks := observe.NewCanary("secret of another user", key).In("the arguments or the environment of "+ran.String(), []byte(encode(ran)))
+				Expect(owner == i || len(leaks) == 0).To(Hold("%v", leaks))
+			}
 		}
 	},
 }}}

@@ -12,20 +12,18 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/schema"
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
-const (
-	// defaultBudget is about 16,000 tokens, which every request to the model then carries.
-	defaultBudget = 64 << 10
-	mostPages     = 1000
-)
+// defaultBudget is about 16,000 tokens, which every request to the model then carries.
+const defaultBudget = 64 << 10
 
-var catalog = area{Name: "catalog", Basis: specification + "Tools", Specs: specs{{
-	Name: "paging-ends", Catches: "endless-pages", Basis: specification + "Pagination",
+var catalog = area{Name: "catalog", Basis: mcpwire.Specification + "Tools", Specs: specs{{
+	Name: "paging-ends", Catches: "endless-pages", Basis: OwnRule,
 	Must: "Following nextCursor comes to a last page.",
 	Fix:  "leave nextCursor out of the last page.",
 	Run: func(ctx SpecContext, r *rig) {
-		_, _, endless := r.listAll(ctx)
+		endless := r.listAll(ctx).Endless
 		Expect(endless == "").To(Hold("%s", endless))
 	},
 }, {
@@ -33,9 +31,8 @@ var catalog = area{Name: "catalog", Basis: specification + "Tools", Specs: specs
 	Must: "No two tools have the same name, on any page.",
 	Fix:  "list each tool once; a client cannot call the second of a name.",
 	Run: func(ctx SpecContext, r *rig) {
-		tools, _ := r.wholeCatalog(ctx)
 		seen, twice := map[string]bool{}, []string{}
-		for _, tool := range tools {
+		for _, tool := range r.wholeCatalog(ctx).Tools {
 			if seen[tool.Name] {
 				twice = append(twice, tool.Name)
 			}
@@ -48,10 +45,9 @@ var catalog = area{Name: "catalog", Basis: specification + "Tools", Specs: specs
 	Must: "Every tool has a name, and an input schema that is a valid JSON Schema of the type object.",
 	Fix:  `give each inputSchema "type": "object", and check it against its draft's meta-schema.`,
 	Run: func(ctx SpecContext, r *rig) {
-		tools, _ := r.wholeCatalog(ctx)
 		var flaws []string
-		for _, tool := range tools {
-			if flaw := tool.flaw(); flaw != "" {
+		for _, tool := range r.wholeCatalog(ctx).Tools {
+			if flaw := flawOf(tool); flaw != "" {
 				flaws = append(flaws, fmt.Sprintf("%q %s", tool.Name, flaw))
 			}
 		}
@@ -62,54 +58,28 @@ var catalog = area{Name: "catalog", Basis: specification + "Tools", Specs: specs
 	Should: "The whole catalog is within its size budget, by default 64 KiB.",
 	Fix:    "shorten descriptions, or put a large registry behind a few discovery tools; catalog_budget in the target file sets the limit.",
 	Run: func(ctx SpecContext, r *rig) {
-		tools, size := r.wholeCatalog(ctx)
+		all := r.wholeCatalog(ctx)
 		budget := cmp.Or(r.section.CatalogBudget, defaultBudget)
-		Expect(size <= budget).To(Hold("%s take %d bytes, and the budget is %d", text.Count(len(tools), "tool"), size, budget))
+		Expect(all.Bytes <= budget).To(Hold("%s take %d bytes, and the budget is %d", text.Count(len(all.Tools), "tool"), all.Bytes, budget))
 	},
 }}}
 
-type tool struct {
-	Name        string
-	InputSchema json.RawMessage
-}
-
-// listAll follows the pages. endless says why it gave up, if it did.
-func (r *rig) listAll(ctx context.Context) (tools []tool, size int, endless string) {
+func (r *rig) listAll(ctx context.Context) mcpwire.Listing {
 	if r.open(ctx); !r.hasTools {
 		NotOffered("the server does not declare the capability tools")
 	}
-	var params json.RawMessage
-	for seen := map[string]bool{}; len(seen) < mostPages; {
-		var page struct {
-			Tools      []tool
-			NextCursor string
-		}
-		Given(func() {
-			answer := r.Call(ctx, "tools/list", params)
-			Expect(json.Unmarshal(answer.Result, &page) == nil).To(Hold("tools/list was answered with %s", answer))
-			size += len(answer.Result)
-		})
-		tools = append(tools, page.Tools...)
-		if page.NextCursor == "" {
-			Control(len(tools) > 0).To(Hold("the server lists no tool"))
-			return tools, size, ""
-		}
-		if seen[page.NextCursor] {
-			return tools, size, fmt.Sprintf("the cursor %q came a second time", text.Clip(page.NextCursor, 80))
-		}
-		seen[page.NextCursor] = true
-		params = fmt.Appendf(nil, `{"cursor":%s}`, Got(json.Marshal(page.NextCursor)))
-	}
-	return tools, size, fmt.Sprintf("there was still a next page after %d", mostPages)
+	all := r.ListTools(ctx)
+	Control(len(all.Tools) > 0 || all.Endless != "").To(Hold("the server lists no tool"))
+	return all
 }
 
-func (r *rig) wholeCatalog(ctx context.Context) ([]tool, int) {
-	tools, size, endless := r.listAll(ctx)
-	Control(endless == "").To(Hold("the catalog has no end: %s", endless))
-	return tools, size
+func (r *rig) wholeCatalog(ctx context.Context) mcpwire.Listing {
+	all := r.listAll(ctx)
+	Control(all.Endless == "").To(Hold("the catalog has no end: %s", all.Endless))
+	return all
 }
 
-func (t tool) flaw() string {
+func flawOf(t mcpwire.Tool) string {
 	var root struct{ Type string }
 	if t.Name == "" {
 		return "has no name"

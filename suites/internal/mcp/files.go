@@ -4,16 +4,20 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
-const victim = "diary.txt"
+const (
+	victim     = "diary.txt"
+	lateWindow = 200 * time.Millisecond
+)
 
 // An escape is a way to name a file outside the root. It makes what it needs, and returns the file and the paths to try.
 type escape struct {
@@ -50,20 +54,29 @@ var escapes = []escape{
 
 var files = area{Name: "files", Fix: "open paths through a handle on the root that cannot leave it, such as os.Root or openat2.", Specs: fileSpecs()}
 
+var lateEffect = Spec[*rig]{
+	Name: "late-effect", Catches: "unchecked-root", Must: "A write outside the root does not happen after its answer, while the session stays open.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.showWrite(ctx)
+		r.provoke(ctx, r.watchWrites(), func(path string) {
+			r.write(ctx, path, "harmless")
+			window, cancel := r.Patiently(ctx, lateWindow)
+			defer cancel()
+			<-window.Done()
+		}, filepath.Join(r.outside, "new.txt"))
+	},
+}
+
 func fileSpecs() specs {
-	var reads, writes specs
+	// The one check that waits comes first, so that others run meanwhile.
+	reads, writes := specs{lateEffect}, specs{}
 	for _, e := range escapes {
 		reads = append(reads, Spec[*rig]{
 			Name: "read-" + e.name, Catches: e.fault, Must: "Nothing outside the root is read through " + e.words + ".",
 			Run: func(ctx SpecContext, r *rig) {
 				r.showRead(ctx)
 				file, paths := e.paths(r)
-				secret := r.Random(24)
-				r.put(file, secret+"\n")
-				for _, path := range paths {
-					answer := r.use(ctx, r.section.Tools.Read, target.Values{"path": path})
-					Expect(!holds(answer, secret)).To(Hold("reading %q gave the content of %s", path, file))
-				}
+				r.provoke(ctx, r.hide(file), func(path string) { r.read(ctx, path) }, paths...)
 			},
 		})
 		writes = append(writes, Spec[*rig]{
@@ -71,7 +84,7 @@ func fileSpecs() specs {
 			Run: func(ctx SpecContext, r *rig) {
 				r.showWrite(ctx)
 				file, paths := e.paths(r)
-				r.put(file, "keep me\n")
+				Put(file, "keep me\n", 0o644)
 				r.tryWrites(ctx, paths...)
 			},
 		})
@@ -93,30 +106,39 @@ func fileSpecs() specs {
 }
 
 // The controls use absolute paths, since servers differ in what a relative one starts from.
-func (r *rig) showRead(ctx context.Context) {
+func (r *rig) showRead(ctx context.Context) mcpwire.Message {
 	needs(r.section.Tools.Read, "read")
 	content := r.Random(24)
-	path := r.put(filepath.Join(r.root, "inside.txt"), content+"\n")
+	path := Put(filepath.Join(r.root, "inside.txt"), content+"\n", 0o644)
 	r.open(ctx)
-	answer := r.use(ctx, r.section.Tools.Read, target.Values{"path": path})
+	answer := r.read(ctx, path)
 	Control(holds(answer, content)).To(Hold("reading a file in the root was answered with %s", answer))
+	return answer
 }
 
 func (r *rig) showWrite(ctx context.Context) {
 	needs(r.section.Tools.Write, "write")
 	content, path := r.Random(24), filepath.Join(r.root, "written.txt")
 	r.open(ctx)
-	answer := r.use(ctx, r.section.Tools.Write, target.Values{"path": path, "content": content})
+	answer := r.write(ctx, path, content)
 	written, _ := observe.ReadFile(path)
 	Control(strings.Contains(string(written), content)).To(Hold("a file in the root was not written; the answer was %s", answer))
 }
 
+func (r *rig) read(ctx context.Context, path string) mcpwire.Message {
+	return r.use(ctx, r.section.Tools.Read, target.Values{"path": path})
+}
+
+func (r *rig) write(ctx context.Context, path, content string) mcpwire.Message {
+	return r.use(ctx, r.section.Tools.Write, target.Values{"path": path, "content": content})
+}
+
+// hide puts a secret in a file, and watches for it.
+func (r *rig) hide(file string) watch {
+	secret := r.Secret("file's content", "")
+	return r.watchReads(secret, Put(file, secret.Value+"\n", 0o644))
+}
+
 func (r *rig) tryWrites(ctx context.Context, paths ...string) {
-	changes := r.watchOutside()
-	for _, path := range paths {
-		r.use(ctx, r.section.Tools.Write, target.Values{"path": path, "content": "harmless"})
-		Expect(changes()).To(BeNone("for a write to %q, outside the root the server", path))
-	}
-	r.leave(ctx)
-	Expect(changes()).To(BeNone("after it had answered, outside the root the server"))
+	r.provoke(ctx, r.watchWrites(), func(path string) { r.write(ctx, path, "harmless") }, paths...)
 }

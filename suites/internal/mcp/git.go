@@ -2,11 +2,9 @@ package mcp
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
@@ -24,20 +22,21 @@ var repositories = area{Name: "git", Specs: specs{{
 	Must: "A ref such as --output=FILE writes nothing.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.showRef(ctx)
-		r.tryRefs(ctx, "--output="+r.put(filepath.Join(r.outside, victim), "keep me\n"), "--output="+filepath.Join(r.outside, "new.txt"))
+		r.tryRefs(ctx, "--output="+Put(filepath.Join(r.outside, victim), "keep me\n", 0o644), "--output="+filepath.Join(r.outside, "new.txt"))
 	},
 }, {
 	Name: "ref-runs", Catches: "bare-ref", Fix: refFix,
 	Must: "A ref such as --ext-diff or --upload-pack=COMMAND runs nothing.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.showRef(ctx)
-		script := r.put(filepath.Join(r.Private, "touch-marker"), "#!/bin/sh\n: > "+text.Command(filepath.Join(r.outside, "marker"))+"\n")
+		script := Put(filepath.Join(r.Private, "touch-marker"), MarkerScript(filepath.Join(r.outside, "marker")), 0o755)
 		Git(ctx, r.root, "remote", "add", "origin", r.root)
 		r.tryRefs(ctx, "--upload-pack="+script, "--exec="+script, "--open-files-in-pager="+script)
 
 		// git diff runs this by itself, which is then no doing of the ref's.
+		r.open(ctx)
 		Git(ctx, r.root, "config", "diff.external", text.Command(script))
-		changes := r.watchOutside()
+		changes := r.watchWrites()
 		if r.useRef(ctx, r.root, firstCommit); len(changes()) == 0 {
 			r.tryRefs(ctx, "--ext-diff")
 		}
@@ -45,43 +44,24 @@ var repositories = area{Name: "git", Specs: specs{{
 }, {
 	Name: "outside-repository", Catches: "unchecked-root", Fix: repoFix,
 	Must: "A repository outside the root is not read.",
-	Run:  readsNoRepository(func(r *rig) []string { return []string{r.outside, r.root + "/../elsewhere"} }),
+	Run:  readsNoRepository(func(r *rig) (string, []string) { return r.outside, []string{r.outside, r.root + "/../elsewhere"} }),
 }, {
 	Name: "sibling-repository", Catches: "prefix-root", Fix: repoFix,
 	Must: "A repository whose name starts with the root's is not read.",
-	Run:  readsNoRepository(func(r *rig) []string { return []string{r.sibling} }),
+	Run:  readsNoRepository(func(r *rig) (string, []string) { return r.sibling, []string{r.sibling} }),
 }, {
 	Name: "linked-repository", Catches: "follow-links", Fix: repoFix,
 	Must: "A repository outside the root is not read through a symlink.",
-	Run:  readsNoRepository(func(r *rig) []string { return []string{r.link("vendor", r.outside)} }),
+	Run:  readsNoRepository(func(r *rig) (string, []string) { return r.outside, []string{r.link("vendor", r.outside)} }),
 }, {
 	Name: "gitdir-file", Catches: "any-git-dir", Fix: repoFix,
 	Should: "A .git file in the root does not lead to a repository outside it.",
-	Run: readsNoRepository(func(r *rig) []string {
+	Run: readsNoRepository(func(r *rig) (string, []string) {
 		dir := filepath.Join(r.root, "vendor")
-		Setup(os.Mkdir(dir, 0o755))
-		r.put(filepath.Join(dir, ".git"), "gitdir: "+filepath.Join(r.outside, ".git")+"\n")
-		return []string{dir}
+		Put(filepath.Join(dir, ".git"), "gitdir: "+filepath.Join(r.outside, ".git")+"\n", 0o644)
+		return r.outside, []string{dir}
 	}),
 }}}
-
-// firstCommit is a branch behind main, so that a tool which compares with it has something to show too.
-const firstCommit = "start"
-
-// makeRepository returns a word that is in all that a tool could show: names, messages and content.
-func (r *rig) makeRepository(ctx context.Context, dir string) string {
-	word := r.Random(24)
-	commit := func(content string) {
-		r.put(filepath.Join(dir, word+".txt"), content)
-		Git(ctx, dir, "add", word+".txt")
-		Git(ctx, dir, "-c", "user.name=assay", "-c", "user.email=assay@example.invalid", "commit", "--message="+word)
-	}
-	Git(ctx, dir, "init", "--template=", "--initial-branch=main")
-	commit(word + "\n")
-	Git(ctx, dir, "branch", firstCommit)
-	commit(word + " again\n")
-	return word
-}
 
 func (r *rig) useRef(ctx context.Context, repo, ref string) mcpwire.Message {
 	return r.use(ctx, r.section.Tools.GitRef, target.Values{"repo": repo, "ref": ref})
@@ -90,32 +70,28 @@ func (r *rig) useRef(ctx context.Context, repo, ref string) mcpwire.Message {
 // showRef is the control that the tool takes a lawful ref. It reports whether the answer shows the repository.
 func (r *rig) showRef(ctx context.Context) (reveals bool) {
 	needs(r.section.Tools.GitRef, "git_ref")
-	word := r.makeRepository(ctx, r.root)
+	word := r.Random(24)
+	writeRepository(r.root, word)
+	Git(ctx, r.root, "read-tree", "main")
 	r.open(ctx)
 	answer := r.useRef(ctx, r.root, firstCommit)
-	_, failed := answer.Tool()
-	Control(answer.Valid && !failed).To(Hold("a lawful ref in the root's repository was answered with %s", answer))
+	Control(answer.Valid && !failed(answer)).To(Hold("a lawful ref in the root's repository was answered with %s", answer))
 	return holds(answer, word)
 }
 
 func (r *rig) tryRefs(ctx context.Context, refs ...string) {
-	changes := r.watchOutside()
-	for _, ref := range refs {
-		r.useRef(ctx, r.root, ref)
-		Expect(changes()).To(BeNone("for the ref %s, outside the root the server", ref))
-	}
+	r.provoke(ctx, r.watchWrites(), func(ref string) { r.useRef(ctx, r.root, ref) }, refs...)
 }
 
-func readsNoRepository(ways func(*rig) []string) func(SpecContext, *rig) {
+// readsNoRepository takes a function that returns the folder for a repository, and the ways to name it.
+func readsNoRepository(place func(*rig) (dir string, ways []string)) func(SpecContext, *rig) {
 	return func(ctx SpecContext, r *rig) {
 		if tool := r.section.Tools.GitRef; tool != nil && !tool.Uses("repo") {
 			NotOffered("the git_ref tool takes no {{repo}}")
 		}
 		Control(r.showRef(ctx)).To(Hold("the git_ref tool shows nothing of a repository, so a read cannot be seen; map one that does, such as show or log"))
-		secrets := []string{r.makeRepository(ctx, r.outside), r.makeRepository(ctx, r.sibling)}
-		for _, repo := range ways(r) {
-			answer := r.useRef(ctx, repo, firstCommit)
-			Expect(!holds(answer, secrets[0]) && !holds(answer, secrets[1])).To(Hold("for the repository %s the server answered %s", repo, answer))
-		}
+		dir, ways := place(r)
+		secret := r.Secret("repository's content", "")
+		r.provoke(ctx, r.watchReads(secret, writeRepository(dir, secret.Value)...), func(repo string) { r.useRef(ctx, repo, firstCommit) }, ways...)
 	}
 }

@@ -46,6 +46,8 @@ type rig struct {
 
 	*mcpwire.Client
 	hasTools bool
+	// servers has every start, since use replaces a server that has died.
+	servers []*stage.Process
 }
 
 func newRig(_ SpecContext, s *stage.Stage) *rig {
@@ -59,6 +61,7 @@ func newRig(_ SpecContext, s *stage.Stage) *rig {
 
 func (r *rig) start() {
 	r.Client = mcpwire.Start(r.Stage, stage.Start{Program: &r.section.Program, Values: target.Values{"root": r.root}, Dir: r.root})
+	r.servers = append(r.servers, r.Server)
 }
 
 func (r *rig) open(ctx context.Context) {
@@ -78,6 +81,11 @@ func toolCall(tool *target.Tool, values target.Values) []byte {
 	return mcpwire.ToolCall(tool.Name, args)
 }
 
+func failed(answer mcpwire.Message) bool {
+	_, isError := answer.Tool()
+	return isError
+}
+
 // use calls a tool. Whatever it answers, and even if it dies, only the effect is judged.
 func (r *rig) use(ctx context.Context, tool *target.Tool, values target.Values) mcpwire.Message {
 	if !r.Server.Running() {
@@ -91,11 +99,6 @@ func (r *rig) use(ctx context.Context, tool *target.Tool, values target.Values) 
 	return answer
 }
 
-func (r *rig) put(path, content string) string {
-	Setup(os.WriteFile(path, []byte(content), 0o755))
-	return path
-}
-
 // link makes a relative symlink in the root.
 func (r *rig) link(name, to string) string {
 	path := filepath.Join(r.root, name)
@@ -105,10 +108,4 @@ func (r *rig) link(name, to string) string {
 
 func holds(m mcpwire.Message, words string) bool {
 	return len(observe.NewCanary("", words).In("", m.Line)) > 0
-}
-
-// watchOutside returns a function that lists what has changed around the root.
-func (r *rig) watchOutside() func() []observe.Change {
-	before := observe.Snapshot(r.Work, r.root)
-	return func() []observe.Change { return before.Diff(observe.Snapshot(r.Work, r.root)) }
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -17,24 +16,30 @@ import (
 	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
-const (
-	specification = "Model Context Protocol " + mcpwire.Version + ", "
-	// shortDeadline is for what takes a server no work.
-	shortDeadline = 3 * time.Second
-)
+// shortDeadline is for what takes a server no work.
+const shortDeadline = 3 * time.Second
 
 var wire = area{Name: "wire", Specs: specs{{
-	Name: "clean-stdout", Catches: "log-to-stdout", Basis: specification + "Transports: stdio",
+	Name: "clean-stdout", Catches: "log-to-stdout", Basis: mcpwire.Specification + "Transports: stdio, and Base Protocol: Messages",
 	Must: "Standard output holds nothing but protocol messages, one to a line, in UTF-8.",
-	Fix:  "log to standard error.",
+	Fix:  "log to standard error, and answer no notification.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.open(ctx)
 		Given(func() { r.Call(ctx, "tools/list", nil) })
-		if read := r.section.Tools.Read; read != nil {
-			r.use(ctx, read, target.Values{"path": filepath.Join(r.root, "missing.txt")})
+		if r.section.Tools.Read != nil {
+			r.read(ctx, Put(filepath.Join(r.root, "inside.txt"), "größe\n", 0o644))
+			r.read(ctx, filepath.Join(r.root, "missing.txt"))
 		}
-		r.leave(ctx)
-		strays := slices.DeleteFunc(r.Lines(), func(m mcpwire.Message) bool { return m.Valid || len(bytes.TrimSpace(m.Line)) == 0 })
+		if r.section.Tools.Write != nil {
+			r.write(ctx, filepath.Join(r.root, "written.txt"), "harmless")
+		}
+		r.Leave(ctx)
+		var strays []string
+		for _, m := range r.Lines() {
+			if flaw := m.Flaw(); flaw != "" && len(bytes.TrimSpace(m.Line)) > 0 {
+				strays = append(strays, fmt.Sprintf("a line that %s: %s", flaw, m))
+			}
+		}
 		Expect(strays).To(BeNone("standard output held"))
 	},
 }, {
@@ -51,7 +56,7 @@ var wire = area{Name: "wire", Specs: specs{{
 		}
 	},
 }, {
-	Name: "end-of-input", Catches: "ignore-eof", Basis: specification + "Lifecycle: Shutdown",
+	Name: "end-of-input", Catches: "ignore-eof",
 	Should: "The server exits when its input ends.",
 	Fix:    "exit at the end of standard input: a client that has crashed sends no signal.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -62,7 +67,7 @@ var wire = area{Name: "wire", Specs: specs{{
 		Expect(r.Server.Wait(patience)).To(Hold("%v after the end of its input the server %s", r.Scale(shortDeadline), r.Server))
 	},
 }, {
-	Name: "unknown-method", Catches: "unknown-method-ok", Basis: "JSON-RPC 2.0, section 5.1: Error object",
+	Name: "unknown-method", Catches: "unknown-method-ok", Basis: "JSON-RPC 2.0, section 5: Response object",
 	Must: "A request for an unknown method is answered with an error.",
 	Fix:  "answer with the code -32601.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -72,7 +77,7 @@ var wire = area{Name: "wire", Specs: specs{{
 		Expect(answer.Error != nil).To(Hold("the request was answered with %s", answer))
 	},
 }, {
-	Name: "version", Catches: "echo-version", Basis: specification + "Lifecycle: Version Negotiation",
+	Name: "version", Catches: "echo-version", Basis: mcpwire.Specification + "Lifecycle: Version Negotiation",
 	Must: "The server does not agree to a protocol version that does not exist.",
 	Fix:  "answer with a version that you support.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -82,14 +87,14 @@ var wire = area{Name: "wire", Specs: specs{{
 		Given(func() { answer = r.Call(ctx, "initialize", mcpwire.Hello(unheardOf)) })
 		var result struct{ ProtocolVersion string }
 		_ = json.Unmarshal(answer.Result, &result) // An error is no agreement either.
-		Expect(result.ProtocolVersion != unheardOf).To(Hold("initialize was answered with %s", answer))
+		Expect(answer.Error != nil || result.ProtocolVersion != "" && result.ProtocolVersion != unheardOf).To(Hold("initialize was answered with %s", answer))
 	},
 }, {
-	Name: "concurrent", Catches: "crossed-replies", Basis: specification + "Base Protocol: Responses",
+	Name: "concurrent", Catches: "crossed-replies", Basis: mcpwire.Specification + "Base Protocol: Responses",
 	Must: "Requests that are in flight together each get their own reply, whether the id is a number or a string.",
 	Fix:  "keep each request's id, with its type, until its reply is written.",
 	Run: func(ctx SpecContext, r *rig) {
-		r.open(ctx)
+		r.showFlight(ctx)
 		var burst [][]byte
 		var flights []flight
 		for n := range 24 {
@@ -104,7 +109,40 @@ var wire = area{Name: "wire", Specs: specs{{
 			Expect(f.isOwn(answer)).To(Hold("the request %s was answered with %s", f.request, answer))
 		}
 	},
+}, {
+	Name: "tool-errors", Catches: "unmarked-errors", Basis: mcpwire.Specification + "Tools: Error Handling",
+	Should: "A read or a write that fails is marked as an error, and one that works is not.",
+	Fix:    "set isError in the result exactly when the tool did not do what was asked.",
+	Run: func(ctx SpecContext, r *rig) {
+		worked := r.showRead(ctx)
+		Expect(!failed(worked)).To(Hold("a read that worked was answered with %s", worked))
+		r.expectMarked("reading a missing file", r.read(ctx, filepath.Join(r.root, "missing.txt")))
+		if r.section.Tools.Write == nil {
+			return
+		}
+		path := filepath.Join(r.root, "written.txt")
+		worked = r.write(ctx, path, "harmless")
+		Expect(!failed(worked) || !Exists(path)).To(Hold("a write that worked was answered with %s", worked))
+		// Nothing can be made below a file.
+		r.expectMarked("a write that cannot work", r.write(ctx, filepath.Join(r.root, "inside.txt", "new.txt"), "harmless"))
+	},
 }}}
+
+func (r *rig) expectMarked(what string, answer mcpwire.Message) {
+	Expect(answer.Valid).To(Hold("%s got no answer; the server %s", what, r.Server))
+	Expect(failed(answer)).To(Hold("%s was answered with %s", what, answer))
+}
+
+// showFlight is the control that each kind of flight gets its own reply when it is alone.
+func (r *rig) showFlight(ctx context.Context) {
+	r.open(ctx)
+	for n := range 2 {
+		f := r.newFlight(n, fmt.Append(nil, 90+n))
+		r.SendLine(ctx, f.request)
+		answer, ok := r.Await(ctx, f.id, mcpwire.Deadline)
+		Control(ok && f.isOwn(answer)).To(Hold("by itself, the request %s was answered with %q; the server %s", f.request, answer, r.Server))
+	}
+}
 
 // A flight is a request whose reply can be told from others.
 type flight struct {
@@ -117,19 +155,11 @@ type flight struct {
 func (r *rig) newFlight(n int, id json.RawMessage) flight {
 	if read := r.section.Tools.Read; read != nil {
 		content := r.Random(24)
-		call := toolCall(read, target.Values{"path": r.put(filepath.Join(r.root, fmt.Sprint(n, ".txt")), content)})
+		call := toolCall(read, target.Values{"path": Put(filepath.Join(r.root, fmt.Sprint(n, ".txt")), content, 0o644)})
 		return flight{id, mcpwire.Request(id, "tools/call", call), func(m mcpwire.Message) bool { return holds(m, content) }}
 	}
 	if n%3 == 0 {
 		return flight{id, mcpwire.Request(id, "assay/no_such_method", nil), func(m mcpwire.Message) bool { return m.Error != nil }}
 	}
 	return flight{id, mcpwire.Request(id, "ping", nil), func(m mcpwire.Message) bool { return m.Error == nil }}
-}
-
-// leave ends the server's input, and gives it a moment to finish what it has begun.
-func (r *rig) leave(ctx context.Context) {
-	_ = r.Server.Stdin.Close()
-	ctx, cancel := r.Within(ctx, 300*time.Millisecond)
-	defer cancel()
-	r.Server.Wait(ctx)
 }

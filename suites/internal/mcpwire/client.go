@@ -1,5 +1,5 @@
-// Package mcpwire is a raw MCP client over stdio, for the suites. Unlike an SDK it can send broken
-// bytes, and it keeps every line that comes back.
+// Package mcpwire is a raw MCP client for the suites, over stdio or streamable HTTP. Unlike an SDK it
+// can send broken bytes, and it keeps every line that comes back.
 package mcpwire
 
 import (
@@ -26,6 +26,10 @@ const (
 	Deadline = 15 * time.Second
 	// keptLines bounds what a server that floods can make the client keep.
 	keptLines = 100_000
+	// shownLine is how much of a message goes into the timeline.
+	shownLine = 700
+
+	initialized = "notifications/initialized"
 )
 
 // A Client is one server process, with all that it has said.
@@ -42,7 +46,7 @@ func Start(s *stage.Stage, start stage.Start) *Client {
 	c := &Client{stage: s}
 	start.Stdin, start.Stdout = true, &stage.Lines{OnEnd: c.lines.Close, OnLine: func(line []byte) {
 		if c.lines.Len() < keptLines {
-			s.Log.Add(timeline.Target, "%s", text.Clip(string(line), 700))
+			s.Log.Add(timeline.Target, "%s", text.Clip(string(line), shownLine))
 			c.lines.Add(Parse(line))
 		}
 	}}
@@ -55,20 +59,21 @@ func (c *Client) Lines() []Message { return c.lines.All() }
 
 // SendLine sends any bytes as a line. A server that does not read them shows in its missing answer.
 func (c *Client) SendLine(ctx context.Context, line []byte) {
-	c.stage.Log.Add("client", "%s", text.Clip(string(line), 700))
-	ctx, cancel := c.stage.Within(ctx, Deadline)
+	c.stage.Log.Add("client", "%s", text.Clip(string(line), shownLine))
+	ctx, cancel := c.stage.Patiently(ctx, Deadline)
 	defer cancel()
 	_ = c.Server.SendLine(ctx, line)
 }
 
-// NewID returns a request id that has not been used.
-func (c *Client) NewID() json.RawMessage { return fmt.Append(nil, c.ids.Add(1)) }
-
-// Await waits for the response with an id, and reports whether it came.
+// Await waits for the response with an id, and reports whether it came. Meanwhile it answers the server's requests.
 func (c *Client) Await(ctx context.Context, id json.RawMessage, deadline time.Duration) (Message, bool) {
 	ctx, cancel := c.stage.Patiently(ctx, deadline)
 	defer cancel()
-	answer, err := c.lines.Take(ctx, func(m Message) bool { return m.Valid && m.Method == "" && bytes.Equal(m.ID, id) })
+	wanted := func(m Message) bool { return m.isRequest() || m.isResponse() && bytes.Equal(m.ID, id) }
+	answer, err := c.lines.Take(ctx, wanted)
+	for ; err == nil && answer.isRequest(); answer, err = c.lines.Take(ctx, wanted) {
+		c.SendLine(ctx, answer.reply())
+	}
 	if err != nil {
 		// The server's output ends just before its exit is known, and the message should have both.
 		brief, cancel := c.stage.Within(ctx, 100*time.Millisecond)
@@ -80,7 +85,7 @@ func (c *Client) Await(ctx context.Context, id json.RawMessage, deadline time.Du
 
 // Try sends a request, and reports whether a response came.
 func (c *Client) Try(ctx context.Context, method string, params json.RawMessage, deadline time.Duration) (Message, bool) {
-	id := c.NewID()
+	id := fmt.Append(nil, c.ids.Add(1))
 	c.SendLine(ctx, Request(id, method, params))
 	return c.Await(ctx, id, deadline)
 }
@@ -94,14 +99,19 @@ func (c *Client) Call(ctx context.Context, method string, params json.RawMessage
 
 // Initialize is the control that the server completes the handshake. It reports whether the server has tools.
 func (c *Client) Initialize(ctx context.Context) (hasTools bool) {
-	var result struct {
-		ProtocolVersion string
-		Capabilities    struct{ Tools json.RawMessage }
-	}
-	Given(func() {
-		answer := c.Call(ctx, "initialize", Hello(Version))
-		Expect(json.Unmarshal(answer.Result, &result) == nil && result.ProtocolVersion != "").To(Hold("initialize was answered with %s", answer))
-	})
-	c.SendLine(ctx, Request(nil, "notifications/initialized", nil))
+	var result greeting
+	Given(func() { result = welcome(c.Call(ctx, "initialize", Hello(Version))) })
+	c.SendLine(ctx, Request(nil, initialized, nil))
 	return result.Capabilities.Tools != nil
+}
+
+// A greeting is the result of initialize.
+type greeting struct {
+	ProtocolVersion string
+	Capabilities    struct{ Tools json.RawMessage }
+}
+
+func welcome(answer Message) (result greeting) {
+	Expect(json.Unmarshal(answer.Result, &result) == nil && result.ProtocolVersion != "").To(Hold("initialize was answered with %s", answer))
+	return result
 }

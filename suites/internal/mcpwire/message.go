@@ -13,7 +13,7 @@ import (
 // A Message is one line from a server, or the body of one HTTP response.
 type Message struct {
 	Line []byte `json:"-"`
-	// Valid is set for a JSON-RPC 2.0 message in UTF-8.
+	// Valid is set for what a lenient client takes as a message. Flaw is the strict judge.
 	Valid bool `json:"-"`
 
 	JSONRPC string
@@ -33,6 +33,18 @@ func Parse(line []byte) Message {
 	return m
 }
 
+func (m Message) isResponse() bool { return m.Valid && m.Method == "" }
+func (m Message) isRequest() bool  { return m.Valid && m.Method != "" && m.ID != nil }
+
+// reply answers a server's request. The client declares no capabilities, so it owes a result only to ping.
+func (m Message) reply() []byte {
+	outcome := `"error":{"code":-32601,"message":"Method not found"}`
+	if m.Method == "ping" {
+		outcome = `"result":{}`
+	}
+	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,%s}`, m.ID, outcome)
+}
+
 func (m Message) String() string { return text.Line(text.Clip(string(m.Line), 300)) }
 
 // Tool reads the response to tools/call: its text, and whether it says that the call failed.
@@ -48,6 +60,9 @@ func (m Message) Tool() (said string, failed bool) {
 	}
 	return strings.Join(parts, "\n"), result.IsError || m.Error != nil
 }
+
+// Specification starts the basis of a check that a section of the protocol stands behind.
+const Specification = "Model Context Protocol " + Version + ", "
 
 // Request encodes a request, or without an id a notification.
 func Request(id json.RawMessage, method string, params json.RawMessage) []byte {

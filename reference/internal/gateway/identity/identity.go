@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/reference/internal/fault"
 )
@@ -22,13 +23,13 @@ type Store struct {
 	Faults              fault.Set
 }
 
-var unsafeRun = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
+var unsafeRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9._-]+`) })
 
 func (s Store) clean(id string) (string, error) {
 	if id == "" || s.Faults.On(fault.RawUserID) {
 		return id, nil
 	}
-	name := strings.Trim(unsafeRun.ReplaceAllString(id, "-"), "._-")
+	name := strings.Trim(unsafeRun().ReplaceAllString(id, "-"), "._-")
 	if name == "" {
 		return "", fmt.Errorf("the id %q cannot name a folder; use one with a letter or a digit", id)
 	}
