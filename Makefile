@@ -1,11 +1,13 @@
 GOLANGCI_LINT ?= golangci-lint
 # A selection of interop tests, as for go test -run.
 INTEROP ?= .
+# A selection of benchmarks, as for go test -bench.
+BENCH ?= .
 # What make dist builds for.
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 ACTIONLINT_VERSION = v1.7.12
 
-.PHONY: build install dist test lint lint-action docs interop
+.PHONY: build install dist test lint lint-action docs interop race bench soak
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/assay ./cmd/assay
@@ -31,9 +33,9 @@ test:
 	go test -p 1 -timeout 20m ./...
 
 lint: lint-action
-	go vet -tags interop ./...
+	go vet -tags interop,bench ./...
 	GOOS=darwin go build -o /dev/null ./cmd/assay
-	$(GOLANGCI_LINT) run --build-tags interop ./...
+	$(GOLANGCI_LINT) run --build-tags interop,bench ./...
 	cd interop/cloners/go-git && go vet . && $(GOLANGCI_LINT) run .
 
 lint-action:
@@ -46,3 +48,12 @@ docs:
 interop:
 	CGO_ENABLED=0 go build -trimpath -o .cache/interop/assay ./cmd/assay
 	go test -tags interop -count=1 -timeout 60m -v -run '$(INTEROP)' ./interop
+
+race:
+	CGO_ENABLED=1 go test -race -p 1 -timeout 60m ./...
+
+bench: build
+	ASSAY_BENCH_BINARY="$(CURDIR)/bin/assay" go test -tags bench -count=1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x -v ./bench
+
+soak: build
+	ASSAY_BENCH_BINARY="$(CURDIR)/bin/assay" go test -tags bench -count=1 -timeout 120m -run Soak -v ./bench

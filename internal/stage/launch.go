@@ -16,6 +16,9 @@ import (
 // environment is built from nothing, so that the user's own keys and settings never reach a target.
 func (s *Stage) environment(fromSuite, fromTarget map[string]string) []string {
 	env := map[string]string{"PATH": os.Getenv("PATH"), "HOME": s.Home, "TMPDIR": s.Tmp}
+	if RaceOptions != "" {
+		env["GORACE"] = RaceOptions
+	}
 	maps.Copy(env, fromSuite)
 	maps.Copy(env, fromTarget)
 	var list []string

@@ -100,6 +100,8 @@ func (o *output) String() string {
 }
 
 func (o *output) lastLine() string {
-	all := bytes.TrimSpace([]byte(o.String()))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	all := bytes.TrimSpace(slices.Concat(o.head, o.tail))
 	return strings.TrimSpace(string(all[bytes.LastIndexAny(all, "\r\n")+1:]))
 }

@@ -61,7 +61,7 @@ func (s *Sandbox) startProcess(cell *Cell, stderr io.Writer, args []string) erro
 		return err
 	}
 	// The worker needs HOME to read ~ in the target file. The target gets another.
-	cmd.Env, cmd.Dir = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}, "/"
+	cmd.Env, cmd.Dir = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GORACE=" + stage.RaceOptions}, "/"
 	// Ctrl-C must reach only the runner, which ends the workers in good order.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Stderr, cmd.WaitDelay = stderr, 5*time.Second

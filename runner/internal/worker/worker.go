@@ -86,7 +86,7 @@ func (w *Worker) bury() error {
 		}
 	}
 	ending := w.Close()
-	why, _, _ := strings.Cut(strings.TrimSpace(string(w.stderr)), "\n")
+	why, _, _ := strings.Cut(strings.Trim(string(w.stderr), "= \n"), "\n")
 	return fmt.Errorf("the worker ended early: %s", text.Line(cmp.Or(why, ending)))
 }
 
