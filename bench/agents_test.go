@@ -3,7 +3,6 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,10 +10,12 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/assay/assay/internal/needs"
+	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/reportfile"
 	"github.com/assay/assay/runner/report"
 )
@@ -52,16 +53,17 @@ func BenchmarkAgents(b *testing.B) {
 // runSampled runs the command, and returns the processor time of those of its processes that are assay
 // itself. The kernel keeps no such sum, so each is read while it lives, and loses at most its last sample.
 func runSampled(b *testing.B, cmd *exec.Cmd) (own time.Duration) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // The observer lists other sessions only.
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	spent := map[int]time.Duration{}
-	for ticks := time.Tick(50 * time.Millisecond); ; {
+	for ticks := time.Tick(100 * time.Millisecond); ; {
 		select {
 		case <-ticks:
-			sample(cmd.Process.Pid, spent)
+			sample(spent)
 		case <-ended:
 			for _, one := range spent {
 				own += one
@@ -71,25 +73,15 @@ func runSampled(b *testing.B, cmd *exec.Cmd) (own time.Duration) {
 	}
 }
 
-// sample goes down through bubblewrap to the workers, and no further.
-func sample(pid int, spent map[int]time.Duration) {
+func sample(spent map[int]time.Duration) {
 	const user, system, tick = 11, 12, 10 * time.Millisecond
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if _, rest, isAssay := bytes.Cut(stat, []byte(" (assay) ")); isAssay {
-		fields := strings.Fields(string(rest))
-		inUser, _ := strconv.Atoi(fields[user])
-		inSystem, _ := strconv.Atoi(fields[system])
-		spent[pid] = time.Duration(inUser+inSystem) * tick
-	} else if !bytes.Contains(stat, []byte(" (bwrap) ")) {
-		return
-	}
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			if id, err := strconv.Atoi(child); err == nil {
-				sample(id, spent)
-			}
+	for _, process := range observe.Processes() {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", process.PID))
+		if _, rest, isAssay := strings.Cut(string(stat), " (assay) "); isAssay {
+			fields := strings.Fields(rest)
+			inUser, _ := strconv.Atoi(fields[user])
+			inSystem, _ := strconv.Atoi(fields[system])
+			spent[process.PID] = time.Duration(inUser+inSystem) * tick
 		}
 	}
 }
