@@ -21,7 +21,8 @@ const captureKind = "link-capture"
 
 // asUTF8 drops a byte order mark, and converts from UTF-16 if the mark says so.
 func asUTF8(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	// The transformer alone would ask for 4 KiB at a time.
+	return transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop))
 }
 
 // A CaptureReader reads a capture of any length, and holds one line of at most 4 MiB at a time.
@@ -41,6 +42,24 @@ func NewCaptureReader(r io.Reader) *CaptureReader {
 
 // Next returns the next entry, io.EOF after the last, or a *FormatError for a line that is no entry.
 func (c *CaptureReader) Next() (Entry, error) {
+	line, err := c.nextLine()
+	if err != nil {
+		return Entry{}, err
+	}
+	return c.entry(line)
+}
+
+func (c *CaptureReader) entry(line []byte) (Entry, error) {
+	e, err := c.json.lineEntry(line)
+	if err != nil {
+		return Entry{}, formatError(c.line, err)
+	}
+	e.Line = c.line
+	return e, nil
+}
+
+// nextLine passes over blank lines and the header. The line is good until the next call.
+func (c *CaptureReader) nextLine() ([]byte, error) {
 	for c.lines.Scan() && c.lines.Err() == nil {
 		c.line++
 		line := c.lines.Bytes()
@@ -51,24 +70,19 @@ func (c *CaptureReader) Next() (Entry, error) {
 		c.started = true
 		if first && c.isHeader(line) {
 			if err := c.header(line); err != nil {
-				return Entry{}, formatError(c.line, err)
+				return nil, formatError(c.line, err)
 			}
 			continue
 		}
-		e, err := c.json.lineEntry(line)
-		if err != nil {
-			return Entry{}, formatError(c.line, err)
-		}
-		e.Line = c.line
-		return e, nil
+		return line, nil
 	}
 	err := c.lines.Err()
 	if errors.Is(err, bufio.ErrTooLong) {
-		return Entry{}, &FormatError{c.line + 1, fmt.Sprintf("the line is longer than the limit of %d MiB", maxLineBytes>>20)}
+		return nil, &FormatError{c.line + 1, fmt.Sprintf("the line is longer than the limit of %d MiB", maxLineBytes>>20)}
 	} else if err != nil {
-		return Entry{}, err
+		return nil, err
 	}
-	return Entry{}, io.EOF
+	return nil, io.EOF
 }
 
 func (s *scanner) lineEntry(line []byte) (Entry, error) {

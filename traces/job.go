@@ -148,9 +148,7 @@ func (j *Judge) jobResult(m *message) *Violation {
 	if b == nil {
 		return v
 	}
-	// Encoding sorts the fields, so that their order and spacing are no change.
-	digest := sha256.Sum256(wire.Marshal(m.payload))
-	outcome := m.payload.text("outcome")
+	digest, outcome := m.payload.digest(), m.payload.text("outcome")
 	switch {
 	case b.settled.set():
 		return m.broken(jobResultOnce, "job.result is sent for a settled job", b.result, b.settled)

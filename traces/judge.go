@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/assay/assay/internal/strictjson"
 	"github.com/assay/assay/vectors"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -26,6 +27,11 @@ type Judge struct {
 	latest mark
 	tenant tenancy
 	conn   connection
+
+	// These are used again for every message, which spares the garbage collector.
+	current message
+	parser  strictjson.Parser
+	body    []byte
 
 	jobs       table[*job]
 	approvals  table[*question]
@@ -63,10 +69,13 @@ func NewJudge(pack *vectors.Pack) *Judge {
 // The judge stays usable after a violation. The message then counts for its sender's position and has
 // no other effect, so a peer that acts on it breaks a rule of its own. The exceptions are messages
 // that the contract still has the agent answer, such as a bad chunk.
-func (j *Judge) Step(e Entry) *Violation {
-	m := &message{Entry: e}
+func (j *Judge) Step(e Entry) *Violation { return j.step(message{Entry: e}) }
+
+func (j *Judge) step(next message) *Violation {
+	j.current = next
+	m := &j.current
 	recording := j.recording(m)
-	switch e.Event {
+	switch m.Event {
 	case "":
 		return cmp.Or(j.message(m), recording)
 	case EventOpen:

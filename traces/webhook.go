@@ -50,10 +50,11 @@ func (d *delivery) open() bool { return !d.acked.set() }
 
 func (j *Judge) webhookForward(m *message) *Violation {
 	// A body that another pack's schema lets through undecodable fails on its digest.
-	body, _ := base64.StdEncoding.DecodeString(m.payload.text("body"))
+	body, _ := base64.StdEncoding.AppendDecode(j.body[:0], []byte(m.payload.text("body")))
+	j.body = body
 	h := heading{event: m.payload.id("event"), sha256: m.payload.id("sha256"), count: 1, totalBytes: len(body)}
 	chunk := m.payload.object("chunk")
-	if chunk != nil {
+	if m.payload.has("chunk") {
 		h.chunked, h.count, h.totalBytes = true, chunk.number("count"), chunk.number("totalBytes")
 	}
 	id := m.payload.id("deliveryId")

@@ -3,6 +3,7 @@ package strictjson
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -39,6 +40,9 @@ func (p *Parser) Parse(message string, limits Limits) (*Value, *Refusal) {
 	case strings.HasPrefix(message, "\uFEFF"):
 		return nil, &Refusal{"json.byte-order-mark", "the message has a byte order mark, at byte 0"}
 	}
+	// A value that was left in the spare room would keep the whole of its message in memory.
+	clear(p.open)
+	clear(p.closed)
 	*p = Parser{text: message, maxDepth: limits.Depth, open: p.open[:0], closed: p.closed[:0], unescaped: p.unescaped}
 	if !p.value("", 0) {
 		return nil, p.refusal
@@ -137,7 +141,7 @@ func (p *Parser) container(end byte, depth int) bool {
 	p.at++
 	start := len(p.closed)
 	p.closed = append(p.closed, p.open[first:]...)
-	p.open = p.open[:first]
+	p.open = slices.Delete(p.open, first, len(p.open))
 	p.open[first-1].Items = p.closed[start:]
 	return true
 }

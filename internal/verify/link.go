@@ -11,20 +11,13 @@ import (
 var errNoFrames = errors.New("it has no frames, so there is nothing to judge")
 
 func judgeCapture(in io.Reader, pack *vectors.Pack, result *Result) error {
-	capture, judge := traces.NewCaptureReader(in), traces.NewJudge(pack)
-	for result.Violation == nil {
-		entry, err := capture.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		result.step(judge, entry)
-	}
-	if result.Frames == 0 {
+	frames, violation, err := traces.NewJudge(pack).StepThrough(traces.NewCaptureReader(in))
+	result.Frames = frames
+	result.reject(violation)
+	if err == nil && frames == 0 {
 		return errNoFrames
 	}
-	return nil
+	return err
 }
 
 func judgeTrace(in io.Reader, pack *vectors.Pack, result *Result) error {
@@ -34,7 +27,10 @@ func judgeTrace(in io.Reader, pack *vectors.Pack, result *Result) error {
 	}
 	judge, found := traces.NewJudge(pack), traces.Expect{OK: true}
 	for i, entry := range trace.Entries {
-		if result.step(judge, entry); result.Violation != nil {
+		if entry.Event == "" {
+			result.Frames++
+		}
+		if result.reject(judge.Step(entry)); result.Violation != nil {
 			found = traces.Expect{Rule: result.Violation.Rule, Frame: i + 1}
 			break
 		}
@@ -53,11 +49,8 @@ func judgeTrace(in io.Reader, pack *vectors.Pack, result *Result) error {
 	return nil
 }
 
-func (r *Result) step(judge *traces.Judge, entry traces.Entry) {
-	if entry.Event == "" {
-		r.Frames++
-	}
-	v := judge.Step(entry)
+// reject records a violation, if there is one.
+func (r *Result) reject(v *traces.Violation) {
 	if v == nil {
 		return
 	}
