@@ -50,21 +50,40 @@ func isValid(v vectors.Vector) bool { return v.Valid }
 
 func replay(ctx SpecContext, v *validator, group vectors.Group) {
 	all := Got(v.Contract.Vectors(group.Name))
+	twin := anyValid(v.Contract)
 	// A group with no valid vector of its own would pass a validator that rejects everything.
-	if !slices.ContainsFunc(all, isValid) {
-		twin := anyValid(v.Contract)
+	if i := slices.IndexFunc(all, isValid); i >= 0 {
+		twin = all[i]
+	} else {
 		Given(func() { Expect(v.judge(ctx, twin)).To(Hold("the validator rejects even the valid vector %s", twin.ID)) })
 	}
+	accepted := map[string]bool{}
+	for _, vector := range v.shuffled(all) {
+		accepted[vector.ID] = v.judge(ctx, vector)
+	}
+	// One more question brings out a second answer to the last.
+	again := v.judge(ctx, twin)
+
 	var wrong []string
 	for _, vector := range all {
-		switch accepted := v.judge(ctx, vector); {
-		case accepted && !vector.Valid:
+		switch {
+		case accepted[vector.ID] && !vector.Valid:
 			wrong = append(wrong, fmt.Sprintf("accepted %s, which breaks %s", vector.ID, cmp.Or(vector.Rule, "a rule")))
-		case !accepted && vector.Valid:
+		case !accepted[vector.ID] && vector.Valid:
 			wrong = append(wrong, fmt.Sprintf("rejected %s, which is valid", vector.ID))
 		}
 	}
 	Expect(len(wrong) == 0).To(Hold("the validator disagrees on %d of %d vectors:\n%s", len(wrong), len(all), strings.Join(wrong, "\n")))
+	Expect(again).To(Hold("the validator accepted %s, and rejected it when it was asked again", twin.ID))
+}
+
+// shuffled hides the order of a pack, which would give its verdicts away.
+func (v *validator) shuffled(all []vectors.Vector) []vectors.Vector {
+	lots := map[string]string{}
+	for _, vector := range all {
+		lots[vector.ID] = v.Random(8)
+	}
+	return slices.SortedStableFunc(slices.Values(all), func(a, b vectors.Vector) int { return cmp.Compare(lots[a.ID], lots[b.ID]) })
 }
 
 func anyValid(pack *vectors.Pack) vectors.Vector {

@@ -3,9 +3,10 @@ package contract
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -54,8 +55,11 @@ func startValidator(_ SpecContext, s *stage.Stage) *validator {
 func (v *validator) judge(ctx context.Context, vector vectors.Vector) bool {
 	ctx, cancel := v.Within(ctx, answerDeadline)
 	defer cancel()
+	// The vector's own id would give its verdict away.
+	id := v.Random(12)
+	v.Log.Add(timeline.Assay, "%s is the vector %s", id, vector.ID)
 	// A validator that has stopped reading gives no answer either, which says more.
-	_ = v.process.SendLine(ctx, Got(json.Marshal(question{vector.ID, vector.Kind, append([]byte{}, vector.Bytes...)})))
+	_ = v.process.SendLine(ctx, Got(json.Marshal(question{id, vector.Kind, vector.Bytes})))
 
 	var line []byte
 	select {
@@ -69,8 +73,9 @@ func (v *validator) judge(ctx context.Context, vector vectors.Vector) bool {
 	Expect(line != nil).To(Hold("the validator gave no answer to %s: it %s", vector.ID, v.process))
 	v.Log.Add(timeline.Target, "%s", line)
 
+	// This decoder refuses an answer that gives "valid" twice.
 	var got answer
-	understood := json.Unmarshal(line, &got) == nil && got.ID == vector.ID && got.Valid != nil
-	Expect(understood).To(Hold(`the answer to %s is not {"id", "valid"} with that id: %s`, vector.ID, text.Line(text.Clip(string(line), 200))))
+	understood := json.Unmarshal(line, &got, jsontext.AllowInvalidUTF8(true)) == nil && got.ID == id && got.Valid != nil
+	Expect(understood).To(Hold(`the answer to %s is not {"id", "valid"} with its question's id, %s: %s`, vector.ID, id, text.Line(text.Clip(string(line), 200))))
 	return *got.Valid
 }
