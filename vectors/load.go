@@ -1,7 +1,6 @@
 package vectors
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,9 @@ import (
 	"path"
 	"strings"
 	"testing/fstest"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // What a pack on disk may hold.
@@ -100,8 +102,9 @@ func snapshot(dir string) (fs.FS, error) {
 		if total += len(data); total > maxPackBytes {
 			return fmt.Errorf("its .json files are over the limit of %d MiB in all", maxPackBytes>>20)
 		}
-		files[name] = &fstest.MapFile{Data: bytes.TrimPrefix(data, []byte("\uFEFF"))}
-		return nil
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		files[name] = &fstest.MapFile{Data: data}
+		return err
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 func builtinFiles(t *testing.T) fstest.MapFS {
@@ -40,7 +42,7 @@ func wantError(t *testing.T, err error, part string) {
 }
 
 func TestAnExportedPackLoadsEvenFromAWindowsEditor(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "new", "pack")
+	dir := filepath.Join(t.TempDir(), "new", "mon pack é %20#")
 	must(t, Builtin().Export(dir))
 	must(t, Builtin().Export(dir))
 	for name, file := range builtinFiles(t) {
@@ -48,7 +50,11 @@ func TestAnExportedPackLoadsEvenFromAWindowsEditor(t *testing.T) {
 		if err != nil || !bytes.Equal(data, file.Data) {
 			t.Fatalf("%s was not exported as it is: %v", name, err)
 		}
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte("\uFEFF"+strings.ReplaceAll(string(data), "\n", "\r\n")), 0o644))
+		saved := "\uFEFF" + strings.ReplaceAll(string(data), "\n", "\r\n")
+		if strings.Contains(name, "job") || name == indexFile {
+			saved, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(saved)
+		}
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(saved), 0o644))
 	}
 	pack, err := Load(dir)
 	must(t, err)
@@ -119,11 +125,25 @@ func TestAVendorsPackHasItsOwnFramesAndLimits(t *testing.T) {
 	}
 }
 
+func TestASchemasNameMayHaveSpacesAndAccents(t *testing.T) {
+	set := newSchemaSet(fstest.MapFS{
+		"mes schémas/100% #1.json": {Data: []byte(`{"allOf": [{"$ref": "été 1.json"}, {"$ref": "%C3%A9t%C3%A9%201.json#/not"}]}`)},
+		"mes schémas/été 1.json":   {Data: []byte(`{"not": {"type": "null"}}`)},
+	})
+	compiled, err := set.Compile("mes schémas/100% #1.json")
+	must(t, err)
+	if failures(compiled, nil) == nil || failures(compiled, true) == nil {
+		t.Error("a reference was not followed")
+	}
+}
+
 func TestLoadNamesTheFileAndThePlaceOfAMistake(t *testing.T) {
 	const id = `"$id": "https://vendor.invalid/ping.json"`
 	for _, c := range []struct{ file, old, with, want string }{
 		{indexFile, `"format": 1`, `"format": 2`, "index.json: /format is 2"},
 		{indexFile, `"3.0"`, `"three"`, "index.json: /revision"},
+		{indexFile, `"3.0"`, `3.0`, `index.json:1: "/revision" has the wrong type or form; it must be a string`},
+		{indexFile, `{"format"`, "{\x00", "index.json: not JSON: it is binary, or UTF-16 without"},
 		{indexFile, `"frames": [`, `"frames": [,`, "index.json:2: not JSON"},
 		{indexFile, `["agent"]`, `"agent"`, `index.json:2: "/frames/0/from" has the wrong type`},
 		{indexFile, `["agent"]`, `["server"]`, "index.json: /frames/0/from"},
