@@ -2,9 +2,11 @@ package jsvalue
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 func parse(t *testing.T, text string) Value {
@@ -71,8 +73,36 @@ func FuzzParseAcceptsOnlyJSON(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := Parse(data); (err == nil) != json.Valid(data) && len(data) <= MaxDepth {
+		v, err := Parse(data)
+		if (err == nil) != json.Valid(data) && len(data) <= MaxDepth {
 			t.Errorf("%q: %v", data, err)
+		}
+		if err != nil {
+			return
+		}
+		written, _ := v.MarshalJSON()
+		if again := parse(t, string(written)); !again.Equal(v) || again.Digest() != v.Digest() {
+			t.Errorf("%q came back as %q", data, written)
+		}
+	})
+}
+
+func FuzzADateSurvivesItsISOForm(f *testing.F) {
+	for _, seed := range []string{
+		"", "2026", "2026-02-30", "2026-01-02T03:04:05.678Z", "2026-01-02T24:00+01:30", "+275760-09-13T00:00:00Z", "-000001-01-01",
+		"Fri, 02 Jan 2026 03:04:05 GMT", "1/2/26 3:04 pm EST (a (b))", "Jan 2 2026 99999999999999999999:1",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		ms, ok := ParseDate(text)
+		if !ok {
+			return
+		}
+		at := time.UnixMilli(ms).UTC()
+		iso := fmt.Sprintf("%+07d", at.Year()) + at.Format("-01-02T15:04:05.000Z")
+		if again, ok := ParseDate(iso); !ok || again != ms {
+			t.Errorf("%q is %d, but %s is %d, %v", text, ms, iso, again, ok)
 		}
 	})
 }

@@ -177,7 +177,7 @@ func (a *attempt) storeEvidence() error {
 	return a.store(BundleName, struct {
 		Format int `json:"format"`
 		settlement.Evidence
-	}{fileFormat, a.evidence})
+	}{settlement.Format, a.evidence})
 }
 
 // word is the string at a path, or empty.

@@ -3,6 +3,7 @@ package settlement
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,4 +52,35 @@ func TestCorpus(t *testing.T) {
 			sameJSON(t, must(Acknowledge(e, read(e).responseObserved().text())), e.StopAcknowledgement)
 		})
 	}
+}
+
+func TestABundleOfALaterFormatIsNotJudged(t *testing.T) {
+	if _, err := Parse([]byte(`{"format":2,"events":[]}`)); err == nil || !strings.Contains(err.Error(), "format 2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// FuzzJudge puts a value in the place of one in a settled bundle, since random bytes would seldom be JSON.
+func FuzzJudge(f *testing.F) {
+	settled := string(must(jsvalue.Parse(file("accept/cancelled.json"))).Canonical())
+	scalars := regexp.MustCompile(`:("[^"\\]*"|[0-9]+|true|false|null)`).FindAllStringSubmatchIndex(settled, -1)
+	for i, value := range []string{`null`, `""`, `-1`, `1e400`, `[]`, `{}`, `"\ud800"`, `"9999999999999999999999"`, `0,"events":[1,{}]`} {
+		f.Add(uint(37*i), value)
+	}
+	f.Fuzz(func(t *testing.T, place uint, value string) {
+		at := scalars[place%uint(len(scalars))]
+		e, err := Parse([]byte(settled[:at[2]] + value + settled[at[3]:]))
+		if err != nil {
+			return
+		}
+		verdict := Judge(e)
+		if verdict.Settled() == (len(verdict.Broken) > 0) {
+			t.Fatalf("the verdict is both or neither: %+v", verdict)
+		}
+		// What assay settle stores must get the verdict that it got live.
+		if stored := Judge(must(Parse(must(json.Marshal(e))))); stored.Settled() != verdict.Settled() {
+			t.Errorf("live %+v, stored %+v", verdict.Broken, stored.Broken)
+		}
+		must(json.Marshal(verdict))
+	})
 }

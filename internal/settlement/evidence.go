@@ -3,10 +3,17 @@
 // denial settlement, v4; docs/settlement.md lists the rules. The package reads no clock and does no I/O.
 package settlement
 
-import "github.com/assay/assay/internal/jsvalue"
+import (
+	"fmt"
+
+	"github.com/assay/assay/internal/jsvalue"
+)
 
 // MaxEvents is the most rows that a bundle may have.
 const MaxEvents = 20_000
+
+// Format is the version of a bundle. One from another producer names none.
+const Format = 1
 
 // Evidence is a bundle. Its members stay generic JSON, because unknown fields count toward digests.
 type Evidence struct {
@@ -19,9 +26,12 @@ type Evidence struct {
 	StopAcknowledgement     jsvalue.Value   `json:"stopAcknowledgement"`
 }
 
-// Parse reads a bundle. Only text that is not JSON is an error; whatever else is wrong is for Judge to say.
+// Parse reads a bundle. Only text that is not JSON, or a later format, is an error; whatever else is wrong is for Judge to say.
 func Parse(data []byte) (Evidence, error) {
 	bundle, err := jsvalue.Parse(data)
+	if format, _ := bundle.Get("format").Int(); format > Format {
+		return Evidence{}, fmt.Errorf("the bundle has format %d, and this version reads format %d; upgrade assay", format, Format)
+	}
 	events, _ := bundle.Get("events").Items()
 	return Evidence{
 		Events: events, Request: bundle.Get("request"), Run: bundle.Get("run"), Issue: bundle.Get("issue"),

@@ -121,13 +121,13 @@ var (
 	})
 	aTime = textForm("a time (YYYY-MM-DDT...Z, not before 1970)", func(s string) bool {
 		ms, ok := jsvalue.ParseDate(s)
-		return ok && ms >= 0 && timeStart.MatchString(s) && strings.HasSuffix(s, "Z")
+		return ok && ms >= 0 && timeShape().MatchString(s)
 	})
 	aClock  = pattern("a clock (a string of 1 to 30 digits, no leading zero)", `[1-9][0-9]{0,29}`)
 	aUUID   = pattern("a uuid in lower case", uuidPattern)
 	aDigest = pattern("sha256: and 64 hex digits in lower case", `sha256:[0-9a-f]{64}`)
 
-	timeStart = regexp.MustCompile(`^[0-9]{4}-[0-9]{2}-[0-9]{2}T`)
+	timeShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^[0-9]{4}-[0-9]{2}-[0-9]{2}T.*Z$`) })
 )
 
 func isControl(r rune) bool { return r < ' ' || r == 0x7F }
