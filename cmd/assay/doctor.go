@@ -44,7 +44,7 @@ func nextCommand(flags *pflag.FlagSet, command, target string) string {
 	if target != "" {
 		words = append(words, "--target", target)
 	}
-	for _, name := range []string{"contract", "fault", "sandbox", "time-scale"} {
+	for _, name := range []string{"contract", "fault", "sandbox", "image", "time-scale"} {
 		if flags.Changed(name) {
 			words = append(words, "--"+name, flags.Lookup(name).Value.String())
 		}

@@ -121,6 +121,8 @@ func (r *initRequest) draft(command []string) (draft target.Source, err error) {
 		return draft, fmt.Errorf("%s has no acp section; add one with the agent's command", draft.Label)
 	case loaded.ACP.Tools != target.Tools{}:
 		return draft, fmt.Errorf("%s has tools already; remove them, or try them with assay doctor", draft.Label)
+	case loaded.HasImage() || r.opts.Image != "":
+		return draft, nil
 	}
 	_, err = loaded.Locate("acp")
 	return draft, err

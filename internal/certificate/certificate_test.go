@@ -56,6 +56,7 @@ func TestANarrowedRunIsNeverFull(t *testing.T) {
 		"fault":    func(r *report.Report) { r.Target.Fault = "x" },
 		"pack":     func(r *report.Report) { r.Contract = "mine" },
 		"sandbox":  func(r *report.Report) { r.Sandbox = "none" },
+		"hurried":  func(r *report.Report) { r.TimeScale = 0.01 },
 		"accepted": func(r *report.Report) {
 			r.Checks = append(r.Checks, report.Check{Suite: "a", Level: report.Must, Status: report.Fail, Accepted: true})
 		},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/wording"
 	"github.com/assay/assay/runner/report"
 )
 
@@ -56,17 +57,8 @@ func (s *Statement) Summarise(file string) Summary {
 
 func limits(run report.Report) []string {
 	found := []string{}
-	for _, limit := range []struct {
-		applies bool
-		words   string
-	}{
-		{len(run.Selection.Suites)+len(run.Selection.Checks) > 0, "filtered"}, {run.Selection.Quick, "quick"}, {run.Shard != nil, "one shard"},
-		{run.Baseline != "", "baselined"}, {run.Partial, "partial"}, {run.Target.Fault != "", "fault-injected"},
-		{run.Contract != "", "on another contract pack"}, {run.Sandbox == "none", "run with no sandbox, so the target could read the key"},
-	} {
-		if limit.applies {
-			found = append(found, limit.words)
-		}
+	for _, limit := range wording.Limits(&run) {
+		found = append(found, limit.Name)
 	}
 	return found
 }
@@ -88,7 +80,7 @@ func (s Summary) String() string {
 	case s.Full:
 		lines = append(lines, "CERTIFIED in each suite that the target offers")
 	case s.Passed:
-		lines = append(lines, "LIMITED: what ran passed, but this certifies no more, since the run was "+limits)
+		lines = append(lines, "LIMITED: what ran passed, but the run was not a full one: "+limits)
 	default:
 		lines = append(lines, strings.TrimSuffix("NOT PASSED: "+limits, ": "))
 	}

@@ -99,7 +99,8 @@ func difference(a, b report.Report) string {
 		{"version of assay", a.Assay == b.Assay}, {"target", a.Target == b.Target}, {"edition", a.Edition == b.Edition},
 		{"contract pack", a.Contract == b.Contract}, {"sandbox", a.Sandbox == b.Sandbox}, {"seed", a.Seed == b.Seed},
 		{"selection", reflect.DeepEqual(a.Selection, b.Selection) && a.Shard.Total == b.Shard.Total},
-		{"--strict", a.Strict == b.Strict}, {"baseline", a.Baseline == b.Baseline}, {"number of shards", a.Shard.Count == b.Shard.Count},
+		{"--strict", a.Strict == b.Strict}, {"--time-scale", a.TimeScale == b.TimeScale},
+		{"baseline", a.Baseline == b.Baseline}, {"number of shards", a.Shard.Count == b.Shard.Count},
 	} {
 		if !part.same {
 			return part.name

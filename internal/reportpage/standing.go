@@ -1,9 +1,7 @@
 package reportpage
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/assay/assay/internal/wording"
 	"github.com/assay/assay/runner/report"
@@ -48,14 +46,11 @@ func labelOf(c report.Check) label {
 type standing struct {
 	label
 	Reason, Counts string
-	Limits         []limit
+	Limits         []wording.Limit
 }
 
-// A limit is a way in which a run is less than a full one. Only its Detail holds text from the report.
-type limit struct{ Name, Meaning, Detail string }
-
 func standingOf(r *report.Report) standing {
-	s := standing{label: label{Tone: unsure, Sign: "?"}, Counts: wording.Counts(r), Limits: limitsOf(r)}
+	s := standing{label: label{Tone: unsure, Sign: "?"}, Counts: wording.Counts(r), Limits: wording.Limits(r)}
 	s.Word, s.Reason = wording.Verdict(r)
 	switch verdict := r.Verdict(); {
 	case verdict == report.Failed:
@@ -66,38 +61,6 @@ func standingOf(r *report.Report) standing {
 		s.Tone, s.Sign = good, "✓"
 	}
 	return s
-}
-
-func limitsOf(r *report.Report) (limits []limit) {
-	add := func(applies bool, l limit) {
-		if applies {
-			limits = append(limits, l)
-		}
-	}
-	add(r.Partial, limit{"partial", "The run was interrupted. Checks that it did not reach are inconclusive.", ""})
-	add(r.Target.Fault != "", limit{"fault", "A guard of the reference was switched off:", r.Target.Fault})
-	if r.Shard != nil {
-		add(true, limit{"shard", fmt.Sprintf("This is part %d of %d of a run of %d checks.", r.Shard.Index, r.Shard.Count, r.Shard.Total), ""})
-	}
-	var flags []string
-	if suites := r.Selection.Suites; len(suites) > 0 {
-		flags = append(flags, "--suite "+strings.Join(suites, ","))
-	}
-	if checks := r.Selection.Checks; len(checks) > 0 {
-		flags = append(flags, "--check "+strings.Join(checks, ","))
-	}
-	add(len(flags) > 0, limit{"filtered", "Only some checks were selected:", strings.Join(flags, " ")})
-	add(r.Selection.Quick, limit{"quick", "Checks that wait on long timers were left out.", ""})
-	accepted := 0
-	for _, c := range r.Checks {
-		if c.Accepted && c.Status == report.Fail {
-			accepted++
-		}
-	}
-	add(r.Baseline != "" || accepted > 0, limit{"baseline", fmt.Sprintf("It accepts %d of the failures, which then do not decide the run:", accepted), r.Baseline})
-	add(r.Contract != "", limit{"other contract", "The contract pack was not the built-in one:", r.Contract})
-	add(r.Sandbox == "none", limit{"no sandbox", "The target could reach the network, and the files that hold these results.", ""})
-	return limits
 }
 
 // A suite is one row of the table of suites.

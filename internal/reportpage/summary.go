@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/wording"
 	"github.com/assay/assay/runner/report"
 )
 
@@ -25,7 +26,7 @@ func Summary(r *report.Report) []byte {
 		fmt.Fprintf(&b, "**%s**: %s\n\n", s.Word, s.Reason)
 	}
 	fmt.Fprintf(&b, "%s. Version %s, sandbox %s, seed %d.\n", s.Counts, span(r.Assay), span(r.Sandbox), r.Seed)
-	listOf(&b, "This is not a full run", "", s.Limits, func(l limit) string {
+	listOf(&b, "This is not a full run", "", s.Limits, func(l wording.Limit) string {
 		return strings.TrimSpace(fmt.Sprintf("- **%s**: %s %s", l.Name, l.Meaning, span(l.Detail)))
 	})
 	listOf(&b, "Stale entries in the baseline", "", r.Stale, func(stale string) string { return "- Stale: " + span(stale) })
