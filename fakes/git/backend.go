@@ -1,27 +1,28 @@
 package git
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
-	"net/textproto"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/assay/assay/internal/account"
 )
 
-const backendName = "git-http-backend"
+const (
+	backendName = "git-http-backend"
+	maxBackends = 8
+)
 
 // gitExecPath is the folder of git's own programs. Running them from there
 // saves a process per request, and on macOS the slow /usr/bin/git shim.
@@ -63,42 +64,66 @@ func (r *Repo) backend(w http.ResponseWriter, req *http.Request) {
 		return
 	}
 
-	status, header, body := r.runBackend(req, service)
-	maps.Copy(w.Header(), header)
-	w.WriteHeader(status)
-	if err := ex.plan.send(w, ex, body); err != nil {
+	answer := r.answerTo(req, service)
+	maps.Copy(w.Header(), answer.header.Clone())
+	w.WriteHeader(answer.status)
+	if err := ex.plan.send(w, ex, answer.body); err != nil {
 		drop()
 	}
+}
+
+// capabilities is git's first answer in protocol v2. It names no ref, and all repositories have
+// one configuration, so asking again would only cost every clone two more processes.
+var capabilities atomic.Pointer[cgiAnswer]
+
+func (r *Repo) answerTo(req *http.Request, service string) cgiAnswer {
+	asksCapabilities := req.Method == http.MethodGet && service == "/info/refs" &&
+		req.URL.RawQuery == "service=git-upload-pack" && gitProtocol(req) == "version=2"
+	if known := capabilities.Load(); asksCapabilities && known != nil {
+		return *known
+	}
+	answer := r.runBackend(req, service)
+	if asksCapabilities && bytes.HasPrefix(answer.body, []byte("000eversion 2\n")) && bytes.HasSuffix(answer.body, []byte("\n0000")) {
+		capabilities.Store(&answer)
+	}
+	return answer
+}
+
+func gitProtocol(req *http.Request) string {
+	return strings.Join(req.Header.Values("Git-Protocol"), ":")
 }
 
 // runBackend collects git's whole answer before any of it is sent, so no git process ever waits on a
 // client, however long a response is held or slowed. It does not use net/http/cgi, which cannot pick
 // the process's user, and would put every header in its environment, where a token has no business.
-func (r *Repo) runBackend(req *http.Request, service string) (status int, header http.Header, body []byte) {
-	cmd := exec.Command(filepath.Join(r.host.execPath, backendName))
-	cmd.Dir = r.host.dir
-	cmd.Env = append(gitEnv(r.host.execPath+string(os.PathListSeparator)+os.Getenv("PATH")),
-		"GIT_PROJECT_ROOT="+r.host.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL="+req.Header.Get("Git-Protocol"),
+func (r *Repo) runBackend(req *http.Request, service string) cgiAnswer {
+	h := r.host
+	select {
+	case h.backends <- struct{}{}:
+		defer func() { <-h.backends }()
+	case <-h.stopped.Done():
+		drop()
+	}
+	cmd := exec.CommandContext(h.stopped, filepath.Join(h.execPath, backendName))
+	cmd.Dir = h.dir
+	cmd.Env = append(gitEnv(h.execPath+string(os.PathListSeparator)+os.Getenv("PATH")),
+		"GIT_PROJECT_ROOT="+h.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL="+gitProtocol(req),
 		"REQUEST_METHOD="+req.Method, "PATH_INFO=/"+r.name+".git"+service, "QUERY_STRING="+req.URL.RawQuery,
 		"CONTENT_TYPE="+req.Header.Get("Content-Type"), "SERVER_PROTOCOL="+req.Proto,
 	)
+	// The backend's children hold its pipes, and one may be stuck on a FIFO planted in the repository.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = req.Body, &stdout, &stderr
 	runErr := account.Run(cmd)
 
-	answer := bufio.NewReader(&stdout)
-	fields, err := textproto.NewReader(answer).ReadMIMEHeader()
-	plain := http.Header{"Content-Type": {"text/plain; charset=utf-8"}}
-	if err != nil {
-		return http.StatusInternalServerError, plain, fmt.Appendf(nil, "%s: %v\n%s", backendName, cmp.Or(runErr, err), &stderr)
+	answer, err := parseCGI(stdout.Bytes())
+	switch {
+	case err != nil:
+		return plainAnswer(http.StatusInternalServerError, fmt.Appendf(nil, "%s: %v\n%s", backendName, cmp.Or(runErr, err), &stderr))
+	case answer.status >= http.StatusBadRequest && len(answer.body) == 0:
+		return plainAnswer(answer.status, stderr.Bytes())
 	}
-	code, _, _ := strings.Cut(fields.Get("Status"), " ")
-	if status, err = strconv.Atoi(code); err != nil {
-		status = http.StatusOK
-	}
-	fields.Del("Status")
-	if body, _ = io.ReadAll(answer); status >= http.StatusBadRequest && len(body) == 0 {
-		return status, plain, stderr.Bytes()
-	}
-	return status, http.Header(fields), body
+	return answer
 }

@@ -23,6 +23,7 @@ type exchange struct {
 	http.ResponseWriter
 	connected context.Context // ends when the client leaves or the host closes
 	stopped   context.Context // ends when the host closes
+	ended     chan struct{}   // closed once the entry is final
 	repo      *Repo           // nil for an unknown path
 	suffix    string          // the escaped path after the repository's own
 	plan      packPlan
@@ -39,6 +40,7 @@ func newExchange(w http.ResponseWriter, r *http.Request, stopped context.Context
 		ResponseWriter: w,
 		connected:      r.Context(),
 		stopped:        stopped,
+		ended:          make(chan struct{}),
 		entry:          Request{Method: r.Method, Host: r.Host, Path: r.RequestURI, Header: r.Header.Clone()},
 	}
 }
@@ -53,8 +55,8 @@ func exchangeOf(r *http.Request) *exchange {
 }
 
 // receive reads the whole body, and returns the request with a plain one of
-// known length. CGI cannot take chunks, and net/http notices that a client has
-// left only once its body has been read.
+// known length. net/http notices that a client has left only once its body has
+// been read.
 func (ex *exchange) receive(r *http.Request) (*http.Request, error) {
 	body, err := readBounded(r.Body)
 	if err == nil && strings.HasSuffix(r.Header.Get("Content-Encoding"), "gzip") {

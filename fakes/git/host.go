@@ -7,7 +7,8 @@
 //
 // The host needs git on PATH. It speaks plain HTTP and git protocols v0 to v2,
 // and refuses pushes and the dumb protocol. A repository's pack, padding
-// aside, must fit in memory.
+// aside, must fit in memory. Once the log holds 128 MiB, with 2 KiB counted for
+// each request, further requests get 507 and reach only the [Config] callbacks.
 package git
 
 import (
@@ -15,16 +16,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"maps"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+
+	"github.com/assay/assay/internal/journal"
+	"github.com/assay/assay/internal/loopback"
 )
 
 // Config describes a host. The zero value is ready to use.
@@ -42,10 +44,12 @@ type Config struct {
 // Host is a running git host. Its methods are safe for concurrent use.
 type Host struct {
 	cfg      Config
-	addr     string
 	dir      string
 	execPath string
-	journal  journal
+	server   *loopback.Server
+	log      journal.Log[*exchange]
+	logBytes atomic.Int64
+	backends chan struct{} // a place for each git that may run at once
 	stopped  context.Context
 	stop     func() error
 
@@ -59,34 +63,19 @@ func Start(cfg Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", cmp.Or(cfg.Addr, "127.0.0.1:0"))
-	if err != nil {
-		return nil, fmt.Errorf("starting the git host: %w", err)
-	}
 	dir, err := makeRoot(cfg.Dir)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("making the git host's folder: %w", err), listener.Close())
+		return nil, fmt.Errorf("making the git host's folder: %w", err)
 	}
-
 	ctx, cancel := context.WithCancel(context.Background())
-	h := &Host{cfg: cfg, addr: listener.Addr().String(), dir: dir, execPath: execPath, stopped: ctx, repos: map[string]*Repo{}}
-	server := &http.Server{
-		Handler:                      http.HandlerFunc(h.serve),
-		BaseContext:                  func(net.Listener) context.Context { return ctx },
-		ErrorLog:                     silent,
-		DisableGeneralOptionsHandler: true,
-	}
-	served := make(chan error, 1)
-	go func() { served <- server.Serve(listener) }()
-
-	h.stop = sync.OnceValue(func() error {
-		h.journal.seal()
+	h := &Host{cfg: cfg, dir: dir, execPath: execPath, backends: make(chan struct{}, maxBackends), stopped: ctx, repos: map[string]*Repo{}}
+	if h.server, err = loopback.Serve(cfg.Addr, http.HandlerFunc(h.serve)); err != nil {
 		cancel()
-		err := server.Close()
-		if serveErr := <-served; !errors.Is(serveErr, http.ErrServerClosed) {
-			err = errors.Join(err, serveErr)
-		}
-		err = errors.Join(err, h.Idle(context.Background()))
+		return nil, errors.Join(fmt.Errorf("starting the git host: %w", err), os.Remove(dir))
+	}
+	h.stop = sync.OnceValue(func() error {
+		cancel()
+		err := h.server.Close()
 		if cfg.Dir == "" {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
@@ -97,8 +86,6 @@ func Start(cfg Config) (*Host, error) {
 	})
 	return h, nil
 }
-
-var silent = log.New(io.Discard, "", 0)
 
 func makeRoot(parent string) (string, error) {
 	parent, err := filepath.Abs(cmp.Or(parent, os.TempDir()))
@@ -111,24 +98,15 @@ func makeRoot(parent string) (string, error) {
 	return os.MkdirTemp(parent, "git-host-")
 }
 
-// Close drops every connection, held and streaming ones too, and waits for the
-// host's git processes to end. It may be called more than once.
+// Close drops every connection, held and streaming ones too, and ends the
+// host's git processes. It may be called more than once.
 func (h *Host) Close() error { return h.stop() }
 
 // Addr returns the address that the host listens on, as IP:PORT.
-func (h *Host) Addr() string { return h.addr }
+func (h *Host) Addr() string { return h.server.Addr() }
 
 // URL returns the host's origin, with no trailing slash.
-func (h *Host) URL() string { return "http://" + h.addr }
-
-// Requests returns every request so far in order of arrival, including those
-// for unknown paths. Bytes that are not HTTP are not logged.
-func (h *Host) Requests() []Request {
-	return h.journal.list(func(*exchange) bool { return true })
-}
-
-// Idle waits until no request is open, so that the log is final.
-func (h *Host) Idle(ctx context.Context) error { return h.journal.idle(ctx) }
+func (h *Host) URL() string { return h.server.URL() }
 
 // Repo returns the repository served at URL()/name.git and at URL()/name,
 // making an empty one on first use. The name may hold slashes.
@@ -173,10 +151,11 @@ func (h *Host) route(path string) (repo *Repo, suffix string) {
 func (h *Host) serve(w http.ResponseWriter, r *http.Request) {
 	ex := newExchange(w, r, h.stopped)
 	ex.repo, ex.suffix = h.route(r.URL.EscapedPath())
-	if !h.journal.open(ex) {
-		drop()
+	full := h.logBytes.Load() >= maxLogBytes
+	if !full {
+		h.log.Add(ex)
 	}
-	defer h.journal.done()
+	defer close(ex.ended)
 	defer func() {
 		ex.finish()
 		if h.cfg.OnResponse != nil {
@@ -185,10 +164,14 @@ func (h *Host) serve(w http.ResponseWriter, r *http.Request) {
 	}()
 
 	r, err := ex.receive(r)
+	request := ex.snapshot()
+	h.charge(request)
 	if h.cfg.OnRequest != nil {
-		h.cfg.OnRequest(ex.snapshot())
+		h.cfg.OnRequest(request)
 	}
 	switch {
+	case full:
+		http.Error(ex, "the host's log is full", http.StatusInsufficientStorage)
 	case errors.Is(err, errBodyTooLarge):
 		http.Error(ex, err.Error(), http.StatusRequestEntityTooLarge)
 	case err != nil:

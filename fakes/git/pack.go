@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"sync"
 )
 
 const (
@@ -80,7 +81,7 @@ func (p packPlan) send(w http.ResponseWriter, ex *exchange, answer []byte) error
 		out = bandWriter{w: w, limit: bandLimit(ex.snapshot().Body)}
 	}
 	if len(p.halfway) > 0 {
-		size := int64(len(parts.pack)) + p.blobs*int64(len(blankBlob))
+		size := int64(len(parts.pack)) + p.blobs*int64(len(blankBlob()))
 		out = &tripwire{w: out, left: size / 2, trip: func() {
 			flush(w)
 			for _, act := range p.halfway {
@@ -122,16 +123,18 @@ func (p packPlan) rewrite(w io.Writer, pack []byte) error {
 
 // blankBlob is a packed blob of blobSize zeros that lacks its checksum. A stored
 // block holds 65535 bytes at most, so a first one holds a single byte.
-var blankBlob = slices.Concat(
-	[]byte{0xb0, 0x80, 0x20},                // type blob, size 65536
-	[]byte{0x78, 0x01},                      // zlib header
-	[]byte{0x00, 0x01, 0x00, 0xfe, 0xff, 0}, // stored block of one zero
-	[]byte{0x01, 0xff, 0xff, 0x00, 0x00},    // final stored block
-	make([]byte, blobSize-1+adler32.Size),
-)
+var blankBlob = sync.OnceValue(func() []byte {
+	return slices.Concat(
+		[]byte{0xb0, 0x80, 0x20},                // type blob, size 65536
+		[]byte{0x78, 0x01},                      // zlib header
+		[]byte{0x00, 0x01, 0x00, 0xfe, 0xff, 0}, // stored block of one zero
+		[]byte{0x01, 0xff, 0xff, 0x00, 0x00},    // final stored block
+		make([]byte, blobSize-1+adler32.Size),
+	)
+})
 
 func writePadding(w io.Writer, blobs int64) error {
-	blob := slices.Clone(blankBlob)
+	blob := slices.Clone(blankBlob())
 	end := len(blob) - adler32.Size
 	// The last byte of the final block's header is a zero too, so it stands in
 	// for the first block's byte and the content is one slice.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -45,15 +46,15 @@ const bareConfig = `[core]
 	allowAnySHA1InWant = true
 `
 
-var (
-	repoName    = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)*$`)
-	repoNameGit = regexp.MustCompile(`\.git(/|$)`)
-	// The rules of git-check-ref-format(1). git silently hides a ref that breaks them.
-	badBranchName = regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|(^|/)(\.|/|$)|\.lock(/|$)|\.$`)
-)
+var repoName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)*$`) })
+
+// The rules of git-check-ref-format(1). git silently hides a ref that breaks them.
+var badBranchName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|(^|/)(\.|/|$)|\.lock(/|$)|\.$`)
+})
 
 func newRepo(h *Host, name string) (*Repo, error) {
-	if !repoName.MatchString(name) || repoNameGit.MatchString(name) {
+	if !repoName().MatchString(name) || strings.Contains(name+"/", ".git/") {
 		return nil, errors.New(`use a name like "app" or "acme/my-app", without ".git"`)
 	}
 	r := &Repo{host: h, name: name, store: store{filepath.Join(h.dir, name+".git")}, commits: map[string]bool{}}
@@ -68,11 +69,6 @@ func newRepo(h *Host, name string) (*Repo, error) {
 
 // URL returns the URL to clone, which ends in ".git".
 func (r *Repo) URL() string { return r.host.URL() + "/" + r.name + ".git" }
-
-// Requests returns the requests for this repository, in order of arrival.
-func (r *Repo) Requests() []Request {
-	return r.host.journal.list(func(ex *exchange) bool { return ex.repo == r })
-}
 
 // Use replaces the behaviours in front of the repository; the first is
 // outermost. A request that is already open keeps those it started with.
@@ -108,7 +104,7 @@ func (r *Repo) push(b Branch) (string, error) {
 	switch {
 	case r.host.stopped.Err() != nil:
 		return "", errors.New("the host is closed")
-	case badBranchName.MatchString(b.Name):
+	case badBranchName().MatchString(b.Name):
 		return "", errors.New("git cannot serve a branch of that name; see git help check-ref-format")
 	case b.Parent != "" && !r.commits[b.Parent]:
 		return "", fmt.Errorf("parent %q is not a commit here; use an id that Push returned", b.Parent)

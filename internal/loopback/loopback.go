@@ -36,6 +36,7 @@ func Serve(addr string, handler http.Handler) (*Server, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Server{listener: listener, cancel: cancel}
 	s.http.ReadHeaderTimeout, s.http.ErrorLog = time.Minute, log.New(io.Discard, "", 0)
+	s.http.DisableGeneralOptionsHandler = true // "OPTIONS *" can carry a secret too.
 	s.http.BaseContext = func(net.Listener) context.Context { return ctx }
 	s.http.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.enter() {
