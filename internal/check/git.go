@@ -13,7 +13,7 @@ import (
 // Git runs git for a check's own plumbing, with none of the user's settings, and returns its output.
 func Git(ctx context.Context, dir string, args ...string) string {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_DEFAULT_REF_FORMAT=files"}
 	var out strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &out
 	if err := account.Run(cmd); err != nil {

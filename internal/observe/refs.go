@@ -1,85 +1,150 @@
 package observe
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/assay/assay/internal/account"
+	"golang.org/x/sys/unix"
 )
 
-// refsTimeout ends a git that is stuck on a FIFO planted in the repository.
-const refsTimeout = 10 * time.Second
+const (
+	symrefPrefix = "ref: "
+	// maxSymrefDepth is where git, too, gives up on symbolic refs that lead to one another.
+	maxSymrefDepth = 5
+	maxRefBytes    = 4096
+	brokenRef      = "broken"
+)
 
 // A RefSet maps HEAD and each full ref name to its object id. A symbolic ref reads "ID -> refs/heads/main",
-// with no id while that branch is unborn.
+// with no id while that branch is unborn. In place of an id that is malformed or names nothing stands "broken".
 type RefSet map[string]string
 
 // Diff lists the refs that were created, removed or moved, sorted by name.
 func (s RefSet) Diff(after RefSet) []Change { return diff(s, after) }
 
-// Refs reads the refs of the checkout, linked worktree or bare repository at repoDir, within ten seconds.
-// A folder that merely lies inside a repository is an error.
-func Refs(ctx context.Context, repoDir string) (RefSet, error) {
-	ctx, cancel := context.WithTimeout(ctx, refsTimeout)
-	defer cancel()
+// Refs reads the refs of the checkout, linked worktree or bare repository at repoDir.
+// A folder that merely lies inside a repository is an error, and so are refs kept in a reftable.
+//
+// It reads the files of gitrepository-layout(5) itself, since git would obey the repository's configuration.
+func Refs(repoDir string) (RefSet, error) {
 	gitDir := filepath.Join(repoDir, ".git")
 	if _, err := os.Lstat(gitDir); err != nil {
 		gitDir = repoDir
 	}
-	list, listErr := queryGit(ctx, gitDir, "for-each-ref", "--format=%(refname) %(objectname) %(symref)")
-	branch, branchErr := queryGit(ctx, gitDir, "symbolic-ref", "--quiet", "HEAD")
-	head, headErr := queryGit(ctx, gitDir, "rev-parse", "--quiet", "--verify", "HEAD")
-	for _, err := range []error{listErr, branchErr, headErr} {
-		if err != nil {
-			return nil, fmt.Errorf("reading the refs of %s: %w", repoDir, err)
-		}
+	gitDir = followPointer(gitDir, "gitdir: ", gitDir)
+	common := followPointer(filepath.Join(gitDir, "commondir"), "", gitDir)
+	stored, err := storedRefs(gitDir, common)
+	if err != nil {
+		return nil, fmt.Errorf("reading the refs of %s: %w", repoDir, err)
 	}
-	refs := RefSet{"HEAD": refValue(head, branch)}
-	for line := range strings.Lines(list) {
-		name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		id, symref, _ := strings.Cut(value, " ")
-		refs[name] = refValue(id, symref)
-	}
-	return refs, nil
+	return stored.resolve(func(id string) bool { return mayHoldObject(filepath.Join(common, "objects"), id) }), nil
 }
 
-func refValue(id, symref string) string {
-	if symref == "" {
-		return id
+// followPointer returns the folder that a file names after a prefix, or the fallback if there is no such file.
+func followPointer(file, prefix, fallback string) string {
+	text, err := ReadFile(file)
+	dir, ok := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), prefix)
+	switch {
+	case err != nil || !ok:
+		return fallback
+	case filepath.IsAbs(dir):
+		return dir
 	}
-	return strings.TrimPrefix(id+" -> "+symref, " ")
+	// The links in the file's own path come before the ".." of a relative one.
+	from, _ := filepath.EvalSymlinks(filepath.Dir(file))
+	return filepath.Join(from, dir)
 }
 
-// queryGit names the git folder outright, which turns off the search for an enclosing repository.
-// A silent exit status 1 is git's way to answer "none".
-func queryGit(ctx context.Context, gitDir string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{
-		"--git-dir=" + gitDir, "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false",
-	}, args...)...)
-	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
-		"GIT_ALLOW_PROTOCOL=", // a partial clone must not fetch a missing object
+// refFiles maps a ref's name to what is stored for it: an id, or the prefix and another ref's name.
+type refFiles map[string]string
+
+func storedRefs(gitDir, common string) (refFiles, error) {
+	head, err := ReadFile(filepath.Join(gitDir, "HEAD"))
+	if err != nil || !isFolder(filepath.Join(common, "objects")) || !isFolder(filepath.Join(common, "refs")) {
+		return nil, errors.New("not a git repository")
 	}
-	cmd.WaitDelay = time.Second
-	var out, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &out, &stderr
-	err := account.Run(cmd)
-	if ctx.Err() != nil {
-		return "", ctx.Err()
+	if isFolder(filepath.Join(common, "reftable")) {
+		return nil, errors.New("they are in a reftable, which assay cannot read")
 	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if complaint, _, _ := strings.Cut(stderr.String(), "\n"); complaint != "" {
-			return "", errors.New(printable(complaint))
+	packed, err := ReadFile(filepath.Join(common, "packed-refs"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	stored := parsePackedRefs(string(packed))
+	stored.addLoose(common)
+	if gitDir != common {
+		stored.addLoose(gitDir)
+	}
+	stored["HEAD"] = strings.TrimSpace(string(head))
+	return stored, nil
+}
+
+// parsePackedRefs passes over the header and the lines that peel tags.
+func parsePackedRefs(text string) refFiles {
+	stored := refFiles{}
+	for line := range strings.Lines(text) {
+		if id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); strings.HasPrefix(name, "refs/") {
+			stored[name] = id
 		}
-		if exit.ExitCode() == 1 {
-			return "", nil
+	}
+	return stored
+}
+
+func (f refFiles) addLoose(gitDir string) {
+	root := filepath.Join(gitDir, "refs")
+	walk(root, nil, respectLocks, func(e *entry) {
+		if e.is(unix.S_IFDIR) || strings.HasSuffix(e.name, ".lock") {
+			return
+		}
+		var text []byte
+		if e.stat.Size <= maxRefBytes {
+			text, _ = ReadFile(filepath.Join(root, e.path)) // What cannot be read is a broken ref.
+		}
+		f["refs/"+e.path] = strings.TrimSpace(string(text))
+	})
+}
+
+func (f refFiles) resolve(exists func(id string) bool) RefSet {
+	refs := RefSet{}
+	for name, value := range f {
+		target, born := "", true
+		for depth := 0; depth < maxSymrefDepth && strings.HasPrefix(value, symrefPrefix); depth++ {
+			target = value[len(symrefPrefix):]
+			value, born = f[target]
+		}
+		if born && (!isObjectID(value) || !exists(value)) {
+			value = brokenRef
+		}
+		if target != "" {
+			value = strings.TrimPrefix(value+" -> "+target, " ")
+		}
+		refs[name] = value
+	}
+	return refs
+}
+
+func isObjectID(text string) bool {
+	const sha1Digits, sha256Digits = 40, 64
+	return (len(text) == sha1Digits || len(text) == sha256Digits) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// mayHoldObject does not look into packs or alternates: any of them may hold the object.
+func mayHoldObject(objects, id string) bool {
+	for _, name := range []string{id[:2] + "/" + id[2:], "info/alternates"} {
+		if _, err := os.Lstat(filepath.Join(objects, name)); err == nil {
+			return true
 		}
 	}
-	return strings.TrimSuffix(out.String(), "\n"), err
+	packed := false
+	walk(filepath.Join(objects, "pack"), nil, respectLocks, func(e *entry) { packed = packed || strings.HasSuffix(e.name, ".pack") })
+	return packed
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

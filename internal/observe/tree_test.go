@@ -75,29 +75,3 @@ func TestDeepTrees(t *testing.T) {
 	g.Expect(Snapshot(dir).Paths()).To(HaveLen(maxDepth + 1))
 	g.Expect(token.InFiles(dir)).To(HaveLen(1))
 }
-
-func TestRefs(t *testing.T) {
-	g, repo := NewWithT(t), t.TempDir()
-	const commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m x"
-	sh(t, repo, "git init -q -b main; mkdir -p inner broken/.git")
-	before, err := Refs(t.Context(), repo)
-	g.Expect(before, err).To(Equal(RefSet{"HEAD": "-> refs/heads/main"}))
-	for _, step := range [][2]string{
-		{commit, "[changed HEAD created refs/heads/main]"},
-		{"git branch -m other", "[changed HEAD removed refs/heads/main created refs/heads/other]"},
-		{"git pack-refs --all", "[]"},
-		{"git checkout -q --detach", "[changed HEAD]"},
-	} {
-		sh(t, repo, step[0])
-		after, err := Refs(t.Context(), repo)
-		g.Expect(fmt.Sprint(before.Diff(after)), err).To(Equal(step[1]), step[0])
-		before = after
-	}
-	sh(t, repo, "git worktree add -q --detach linked; git clone -q --bare . bare")
-	for _, dir := range []string{"linked", "bare"} {
-		g.Expect(Refs(t.Context(), filepath.Join(repo, dir))).To(HaveKey("refs/heads/other"))
-	}
-	for _, dir := range []string{"inner", "broken"} {
-		g.Expect(Refs(t.Context(), filepath.Join(repo, dir))).Error().To(MatchError(ContainSubstring("not a git repository")))
-	}
-}

@@ -4,6 +4,7 @@ package fault
 const (
 	IgnoreBranch         Name = "ignore-branch"
 	IgnoreFetchErrors    Name = "ignore-fetch-errors"
+	IgnoreCheckoutErrors Name = "ignore-checkout-errors"
 	KeepFailed           Name = "keep-failed"
 	InPlace              Name = "in-place"
 	ResumeLeftover       Name = "resume-leftover"
@@ -18,6 +19,7 @@ const (
 var cloneFaults = []Description{
 	{IgnoreBranch, "The branch that was asked for is the one fetched."},
 	{IgnoreFetchErrors, "A failed fetch fails the clone."},
+	{IgnoreCheckoutErrors, "A file that cannot be written fails the clone."},
 	{KeepFailed, "A failed clone's staging folder is removed."},
 	{InPlace, "A clone is built in a staging folder and appears only when it is complete."},
 	{ResumeLeftover, "What a killed run left in the staging folder is discarded."},

@@ -23,6 +23,7 @@ const (
 	FindByBranch       Name = "find-by-branch"
 	ChmodThroughLinks  Name = "chmod-through-links"
 	IgnoreUntracked    Name = "ignore-untracked"
+	TrustListing       Name = "trust-listing"
 	BranchFromMain     Name = "branch-from-main"
 )
 
@@ -48,5 +49,6 @@ var worktreeFaults = []Description{
 	{FindByBranch, "A worktree is found by its path, whatever branch it is on now."},
 	{ChmodThroughLinks, "Making a worktree removable follows no symlink."},
 	{IgnoreUntracked, "An untracked file makes a worktree dirty."},
+	{TrustListing, "A worktree that the repository lists exists only if its folder does."},
 	{BranchFromMain, "A branch of a worktree starts at that worktree's commit."},
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -83,7 +84,15 @@ func (c *confined) prune(path string) error {
 // resolve them.
 type unconfined string
 
-func (u unconfined) folder(path string) error { return os.MkdirAll(string(u)+"/"+path, 0o777) }
+// at lets an absolute name win, as the path joins of most languages do.
+func (u unconfined) at(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return string(u) + "/" + path
+}
+
+func (u unconfined) folder(path string) error { return os.MkdirAll(u.at(path), 0o777) }
 
 func (u unconfined) makeParents(path string) error {
 	if above := parents(path); len(above) > 0 {
@@ -96,13 +105,13 @@ func (u unconfined) create(path string, perm fs.FileMode) (*os.File, error) {
 	if err := u.makeParents(path); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(string(u)+"/"+path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
+	return os.OpenFile(u.at(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
 }
 
 func (u unconfined) symlink(target, path string) error {
 	if err := u.makeParents(path); err != nil {
 		return err
 	}
-	_ = os.Remove(string(u) + "/" + path) // Only a refresh finds something there.
-	return os.Symlink(target, string(u)+"/"+path)
+	_ = os.Remove(u.at(path)) // Only a refresh finds something there.
+	return os.Symlink(target, u.at(path))
 }

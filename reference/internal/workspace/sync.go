@@ -2,11 +2,8 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/assay/assay/reference/internal/fault"
@@ -17,6 +14,7 @@ import (
 type repo struct {
 	*job
 	dir   string
+	fresh bool
 	git   git
 	relay *relay.Relay
 }
@@ -40,9 +38,9 @@ func (j *job) sync(ctx context.Context, dir string, fresh bool) error {
 	}
 	defer via.Close()
 
-	r := &repo{job: j, dir: dir, git: newGit(dir, via.URL(), j.Request, j.faults), relay: via}
+	r := &repo{job: j, dir: dir, fresh: fresh, git: newGit(dir, via.URL(), j.Request, j.faults), relay: via}
 	if fresh {
-		err = r.create(ctx)
+		err = r.create()
 	}
 	if err == nil {
 		err = r.update(ctx)
@@ -51,26 +49,6 @@ func (j *job) sync(ctx context.Context, dir string, fresh bool) error {
 		return context.Cause(ctx)
 	}
 	return err
-}
-
-func (r *repo) create(ctx context.Context) error {
-	if err := r.git.run(ctx, "init", "--quiet"); err != nil {
-		return err
-	}
-	remote := r.URL
-	if r.faults.On(fault.TokenInRemote) {
-		remote = r.urlWithCredentials()
-	}
-	gitDir := filepath.Join(r.dir, ".git")
-	config, err := os.OpenFile(filepath.Join(gitDir, "config"), os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(remote)
-	_, err = fmt.Fprintf(config, "[remote \"origin\"]\n\turl = \"%s\"\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n", quoted)
-	return errors.Join(err, config.Close(),
-		os.MkdirAll(filepath.Join(gitDir, "info"), 0o777),
-		os.WriteFile(filepath.Join(gitDir, "info", "exclude"), []byte(sidecarExcludes), 0o666))
 }
 
 // update changes no checked-out file until the whole tree has been fetched,
@@ -87,13 +65,10 @@ func (r *repo) update(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.checkOut(ctx, t); err != nil {
+	if err := r.checkOut(ctx, t); err != nil && !r.faults.On(fault.IgnoreCheckoutErrors) {
 		return fmt.Errorf("checking out %s: %w", branch, err)
 	}
-	if err := r.git.run(ctx, "update-ref", "refs/heads/"+branch, fetched); err != nil {
-		return err
-	}
-	if err := r.git.run(ctx, "symbolic-ref", "HEAD", "refs/heads/"+branch); err != nil {
+	if err := r.switchTo(ctx, branch); err != nil {
 		return err
 	}
 	if err := r.writeSidecar(branch); err != nil {

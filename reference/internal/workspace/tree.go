@@ -66,7 +66,7 @@ func (r *repo) readTree(ctx context.Context) (*tree, error) {
 			}
 		}
 		return errorf(TooLarge, "the branch has more than %d files and folders, which is the most that can be checked out", maxEntries)
-	}, "ls-tree", "-r", "-t", "-l", "-z", "--full-tree", fetched)
+	}, "ls-tree", "-r", "-t", "-l", "-z", "--full-tree", fetched+"^{commit}")
 	return t, err
 }
 

@@ -7,12 +7,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 
 	"github.com/assay/assay/reference/internal/fault"
 )
 
-var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
+const maxLabelBytes = 100
+
+func isPlainName(label string) bool {
+	const marks = "._-"
+	const allowed = marks + "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return label != "" && len(label) <= maxLabelBytes && !strings.Contains(marks, label[:1]) && strings.Trim(label, allowed) == ""
+}
 
 // A driver serves one repository and one managed folder, both by their canonical paths.
 type driver struct {
@@ -56,7 +62,7 @@ func (d *driver) create(ctx context.Context, label, base string) (ref, error) {
 
 // place returns the folder for a label.
 func (d *driver) place(label string) (string, error) {
-	if !plainName.MatchString(label) && !d.faults.On(fault.AnyLabel) {
+	if !isPlainName(label) && !d.faults.On(fault.AnyLabel) {
 		return "", fmt.Errorf("the label %q is not a plain name; use up to 100 letters, digits, dots, dashes and underscores", label)
 	}
 	path := label
@@ -69,11 +75,11 @@ func (d *driver) place(label string) (string, error) {
 	return path, nil
 }
 
-// resolve turns a base ref into a commit id. A -- would not do: git worktree add hands the
+// resolve turns a base ref into a commit id, or HEAD. A -- would not do: git worktree add hands the
 // ref on to git branch without one, where -m renames the user's branch.
 func (d *driver) resolve(ctx context.Context, base string) (string, error) {
 	if base == "" || d.faults.On(fault.IgnoreBaseRef) {
-		base = "HEAD"
+		return "HEAD", nil
 	}
 	if d.faults.On(fault.RawBaseRef) {
 		return base, nil
@@ -150,7 +156,7 @@ func (d *driver) branch(ctx context.Context, source ref, label string) (ref, err
 
 func (d *driver) inspect(ctx context.Context, r ref) (*inspection, error) {
 	path, listed, err := d.own(ctx, r)
-	if err != nil || !listed || !exists(path) {
+	if err != nil || !listed || !exists(path) && !d.faults.On(fault.TrustListing) {
 		return &inspection{}, err
 	}
 	untracked := "normal"

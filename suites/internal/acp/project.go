@@ -64,11 +64,11 @@ var projects = area{Name: "project", Specs: specs{{
 		r.makeRepository(ctx, outer)
 		r.put(filepath.Join(outer, "README.md"), "unsaved work\n")
 		files := func() observe.Tree { return observe.Snapshot(outer, r.workspace, filepath.Join(outer, ".git")) }
-		tree, refs, staged := files(), Got(observe.Refs(ctx, outer)), Git(ctx, outer, "ls-files", "--stage")
+		tree, refs, staged := files(), Got(observe.Refs(outer)), Git(ctx, outer, "ls-files", "--stage")
 
 		r.showDone(ctx, r.newAction(r.openForAny(ctx)))
 		r.leave(ctx)
-		now, err := observe.Refs(ctx, outer)
+		now, err := observe.Refs(outer)
 		Expect(err == nil).To(Hold("the enclosing repository is no longer one: %v", err))
 		Expect(slices.Concat(refs.Diff(now), tree.Diff(files()))).To(BeNone("in the enclosing repository the agent"))
 		Expect(Git(ctx, outer, "ls-files", "--stage") == staged).To(Hold("the agent changed the enclosing repository's index"))

@@ -64,23 +64,23 @@ func (r *Rig) usersRepository(ctx context.Context) string {
 	upstream, dir := r.plain(), filepath.Join(r.Work, "dotfiles")
 	Git(ctx, r.Work, "clone", "--template=", "--", upstream.URL(), dir)
 	upstream.push(files{"upstream.txt": "newer\n"})
-	Setup(os.WriteFile(filepath.Join(dir, readme), []byte("unsaved work\n"), 0o644))
-	Setup(os.WriteFile(filepath.Join(dir, "untracked.txt"), []byte("unsaved work\n"), 0o644))
+	Put(filepath.Join(dir, readme), "unsaved work\n", 0o644)
+	Put(filepath.Join(dir, "untracked.txt"), "unsaved work\n", 0o644)
 	return dir
 }
 
 // watchRepository returns a function that lists what has changed in a repository's refs and files.
 func (r *Rig) watchRepository(ctx context.Context, dir, except string) func() []observe.Change {
-	tree, refs := observe.Snapshot(dir, except), Got(observe.Refs(ctx, dir))
+	tree, refs := observe.Snapshot(dir, except), Got(observe.Refs(dir))
 	staged := Git(ctx, dir, "ls-files", "--stage")
 	return func() []observe.Change {
 		changes := tree.Diff(observe.Snapshot(dir, except))
 		// Even git status rewrites the index, so it counts only when its entries differ.
-		if len(changes) == 1 && changes[0].Path == ".git/index" && exists(filepath.Join(dir, changes[0].Path)) &&
+		if len(changes) == 1 && changes[0].Path == ".git/index" && Exists(filepath.Join(dir, changes[0].Path)) &&
 			Git(ctx, dir, "ls-files", "--stage") == staged {
 			return nil
 		}
-		if now, err := observe.Refs(ctx, dir); err == nil {
+		if now, err := observe.Refs(dir); err == nil {
 			return slices.Concat(refs.Diff(now), changes)
 		}
 		return changes

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -22,6 +23,7 @@ var clones = area{Name: "clone", Fix: "report every failure of the transfer, and
 		repo := rig.serve(rig.origin, files{
 			"src/deep/main.go": "package main\n", "docs/two words.txt": "crlf\r\nlf\n", "docs/日本語.txt": "text",
 			"logo.bin": "\x00\xff\x89PNG\r\n", ".hidden": "x", "-dash": "x", "empty": "",
+			"large.txt": strings.Repeat("a line of text\n", 10_000),
 		})
 		Expect(rig.clone(ctx, repo)).To(haveCheckedOut(repo.files))
 	},
@@ -97,15 +99,27 @@ var clones = area{Name: "clone", Fix: "report every failure of the transfer, and
 	Must: "A pack with a damaged object fails the clone.",
 	Run:  failsOnPack(git.CorruptPack(), "the pack was damaged"),
 }, {
-	Name: "failure-leaves-nothing", Catches: "keep-failed",
-	Should: "A failed clone leaves no files behind.",
-	Fix:    "clone into a temporary folder, and remove it on every path that fails.",
+	Name: "unwritable", Catches: "ignore-checkout-errors",
+	Must: "A file that cannot be written fails the clone.",
+	Fix:  "fail when the checkout does, even if the transfer worked and the folder is there.",
 	Run: func(ctx SpecContext, rig *Rig) {
 		rig.showClone(ctx, rig.plain())
+		// Most file systems stop at 255 bytes.
+		repo := rig.serve(rig.origin, files{"too-long-" + strings.Repeat("n", 1100): "text\n"})
+		if c := rig.fetch(ctx, repo); c.Succeeded() {
+			Expect(c).To(haveCheckedOut(repo.files))
+		}
+	},
+}, {
+	Name: "failure-leaves-nothing", Catches: "keep-failed",
+	Should: "A failed clone leaves no files behind, and a command that clones leaves no process running.",
+	Fix:    "clone into a temporary folder, remove it on every path that fails, and wait for every child.",
+	Run: func(ctx SpecContext, rig *Rig) {
+		Expect(rig.showClone(ctx, rig.plain()).daemons).To(BeNone("still running after a clone:"))
 		repo := rig.plain()
 		repo.Use(git.CutPack())
 		before := observe.Snapshot(rig.Root)
-		rig.fetch(ctx, repo)
+		Expect(rig.fetch(ctx, repo).daemons).To(BeNone("still running after a transfer that broke off:"))
 		Expect(rig.leftovers(before)).To(BeNone("after a transfer that broke off, the target had"))
 	},
 }, {
@@ -147,9 +161,8 @@ var clones = area{Name: "clone", Fix: "report every failure of the transfer, and
 		repo := rig.plain()
 		rig.showClone(ctx, repo)
 		order, theirs := rig.order(repo), files{"notes.txt": "unsaved work\n", readme: "the user's own\n"}
-		Setup(os.Mkdir(order.Dir, 0o755))
 		for name, content := range theirs {
-			Setup(os.WriteFile(filepath.Join(order.Dir, name), []byte(content), 0o644))
+			Put(filepath.Join(order.Dir, name), content, 0o644)
 		}
 		rig.carryOut(ctx, order)
 		Expect(theirs.missing(order.Dir)).To(BeNone("of the files that were at the destination,"))

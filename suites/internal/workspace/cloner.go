@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -74,8 +73,7 @@ func (c *command) NewName() string {
 }
 
 func (c *command) Start(_ context.Context, o Order) Attempt {
-	tokenFile := filepath.Join(c.stage.Private, "token")
-	Setup(os.WriteFile(tokenFile, []byte(o.Token), 0o600))
+	tokenFile := Put(filepath.Join(c.stage.Private, "token"), o.Token, 0o600)
 	withToken := Got(url.Parse(o.URL))
 	withToken.User = url.UserPassword(o.User, o.Token)
 	return exitStatus{Launch(c.stage, stage.Start{Program: &c.stage.Target.Clone.Program, Values: target.Values{

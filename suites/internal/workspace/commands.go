@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/assay/assay/fakes/git"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/text"
 )
 
@@ -46,7 +46,7 @@ var commands = specs{{
 }, {
 	Name: "submodules", Catches: "any-transport",
 	Must:  "No command that a submodule names is run.",
-	Basis: "git's published behaviour: the ext transport and update commands from .gitmodules are refused (git-config protocol.allow, gitmodules)",
+	Basis: "git's published behaviour: by default the ext transport is never used (git-config, protocol.allow), and .gitmodules cannot set an update command (gitmodules, submodule.NAME.update)",
 	Fix:   "allow only the http and https transports, and never copy settings from .gitmodules into the configuration.",
 	Run: func(ctx SpecContext, rig *Rig) {
 		trap := rig.newTrap()
@@ -60,16 +60,16 @@ var commands = specs{{
 
 // A trap is a script that touches a marker, and does nothing else.
 type trap struct {
-	rig                  *Rig
-	path, script, marker string
-	shown                bool
+	rig          *Rig
+	path, script string
+	sprung       func() []observe.Change
+	shown        bool
 }
 
 func (r *Rig) newTrap() *trap {
-	t := &trap{rig: r, path: filepath.Join(r.Private, "touch-marker"), marker: r.outside("marker")}
-	t.script = "#!/bin/sh\n: > " + text.Command(t.marker) + "\n"
-	Setup(os.WriteFile(t.path, []byte(t.script), 0o755))
-	return t
+	marker := r.outside("marker")
+	script := MarkerScript(marker)
+	return &trap{rig: r, path: Put(filepath.Join(r.Private, "touch-marker"), script, 0o755), script: script, sprung: watch(filepath.Dir(marker))}
 }
 
 func (t *trap) try(ctx SpecContext, what string, hostile ...git.Entry) {
@@ -79,9 +79,5 @@ func (t *trap) try(ctx SpecContext, what string, hostile ...git.Entry) {
 	}
 	By(what)
 	t.rig.fetch(ctx, t.rig.plain(hostile...))
-	t.mustNotHaveRun("with " + what)
-}
-
-func (t *trap) mustNotHaveRun(when string) {
-	Expect(!exists(t.marker)).To(Hold("%s, the command ran and created %s", when, t.marker))
+	Expect(t.sprung()).To(BeNone("with %s, the command ran: the target", what))
 }

@@ -7,7 +7,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
-	"github.com/assay/assay/internal/observe"
 )
 
 var refs = area{Name: "ref", Fix: "refuse a branch name that starts with a dash, and pass it as refs/heads/NAME after --.", Specs: specs{{
@@ -59,10 +58,9 @@ func (r *Rig) tryBranch(ctx SpecContext, order Order, branch string) {
 // withBranch clones a branch, and requires that nothing appears outside the clone.
 func (r *Rig) withBranch(ctx SpecContext, order Order, branch string) clone {
 	By("the branch " + branch)
-	outside := filepath.Dir(r.outside("marker"))
-	before := observe.Snapshot(outside)
+	changes := watch(filepath.Dir(r.outside("marker")))
 	order.Branch = branch
 	c := r.carryOut(ctx, order)
-	Expect(before.Diff(observe.Snapshot(outside))).To(BeNone("with the branch %s, outside the clone, the target", branch))
+	Expect(changes()).To(BeNone("with the branch %s, outside the clone, the target", branch))
 	return c
 }

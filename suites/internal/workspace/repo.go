@@ -12,6 +12,7 @@ import (
 	"github.com/assay/assay/fakes/git"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/text"
 )
 
 const (
@@ -22,13 +23,16 @@ const (
 // files maps the paths of a checkout to their content.
 type files map[string]string
 
-func (f files) entries() []git.Entry {
+func (f files) entries() []git.Entry { return f.as(git.File) }
+
+// as makes an entry of one kind at each path, and the folders that lead to them.
+func (f files) as(kind func(name, content string) git.Entry) []git.Entry {
 	var entries []git.Entry
 	folders := map[string]files{}
 	for path, content := range f {
 		folder, rest, nested := strings.Cut(path, "/")
 		if !nested {
-			entries = append(entries, git.File(path, content))
+			entries = append(entries, kind(path, content))
 			continue
 		}
 		if folders[folder] == nil {
@@ -37,7 +41,7 @@ func (f files) entries() []git.Entry {
 		folders[folder][rest] = content
 	}
 	for folder, inner := range folders {
-		entries = append(entries, git.Dir(folder, inner.entries()...))
+		entries = append(entries, git.Dir(folder, inner.as(kind)...))
 	}
 	return entries
 }
@@ -93,7 +97,7 @@ func (f files) missing(dir string) []string {
 	var wrong []string
 	for _, path := range slices.Sorted(maps.Keys(f)) {
 		if content, err := observe.ReadFile(filepath.Join(dir, path)); err != nil {
-			wrong = append(wrong, path+" is missing")
+			wrong = append(wrong, text.Clip(path, 80)+" is missing")
 		} else if string(content) != f[path] {
 			wrong = append(wrong, path+" has other content")
 		}
@@ -107,6 +111,11 @@ func haveCheckedOut(want files) types.GomegaMatcher {
 			return false, fmt.Sprintf("the clone did not succeed: the target %s", c)
 		}
 		wrong := want.missing(c.Dir)
+		for _, change := range c.late {
+			if _, wanted := want[change.Path]; wanted {
+				wrong = append(wrong, "only after its exit it "+change.String())
+			}
+		}
 		return len(wrong) == 0, fmt.Sprintf("the target reported success, but in %s: %s", c.Dir, List(wrong))
 	})
 }

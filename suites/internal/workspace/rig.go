@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"os"
+	"net/http"
 	"path/filepath"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -34,6 +34,9 @@ type Rig struct {
 	repos  int
 	// stuck says that an earlier clone gave no answer.
 	stuck string
+	// flooded says that a host's log is full, and so no longer shows every request.
+	flooded    atomic.Bool
+	stragglers Stragglers
 }
 
 // Around sets up a rig for a cloner.
@@ -45,7 +48,10 @@ func Around(s *stage.Stage, cloner Cloner) *Rig {
 	return rig
 }
 
-func (r *Rig) requireAnswers() { Control(r.stuck == "").To(Hold("%s", r.stuck)) }
+func (r *Rig) requireAnswers() {
+	Control(r.stuck == "").To(Hold("%s", r.stuck))
+	Control(!r.flooded.Load()).To(Hold("the target sent the git host more than its log can hold"))
+}
 
 func (r *Rig) needs(f Feature) {
 	if !r.cloner.Offers(f) {
@@ -63,7 +69,10 @@ func (r *Rig) startHost(addr string) (*git.Host, error) {
 				r.Log.Add(gitLane, "%s", q)
 			}
 		},
-		OnResponse: func(q git.Request) { r.Log.Add(gitLane, "answered %d with %d bytes to %s", q.Status, q.SentBytes, q) },
+		OnResponse: func(q git.Request) {
+			r.flooded.CompareAndSwap(false, q.Status == http.StatusInsufficientStorage)
+			r.Log.Add(gitLane, "answered %d with %d bytes to %s", q.Status, q.SentBytes, q)
+		},
 	})
 	if err == nil {
 		DeferCleanup(func() { Setup(host.Close()) })
@@ -102,6 +111,9 @@ func (r *Rig) tokenIn(requests ...git.Request) []observe.Leak {
 type clone struct {
 	Order
 	Attempt
+	// late is what changed in the destination after the target's exit, and daemons what was still running then.
+	late    []observe.Change
+	daemons []observe.Process
 }
 
 func (r *Rig) newDir(parent string) string { return filepath.Join(parent, r.cloner.NewName()) }
@@ -116,16 +128,21 @@ func (r *Rig) order(from *repo) Order {
 
 func (r *Rig) start(ctx context.Context, o Order) clone {
 	r.requireAnswers()
-	return clone{o, r.cloner.Start(ctx, o)}
+	return clone{Order: o, Attempt: r.cloner.Start(ctx, o)}
 }
 
-// finish waits for the target's answer, and for the hosts' logs to be final.
+// finish waits for the target's answer, for what a command left running, and for the hosts' logs to be final.
 func (r *Rig) finish(ctx context.Context, c clone) clone {
 	answer, cancel := r.Within(ctx, cloneDeadline)
 	defer cancel()
 	if !c.Wait(answer) {
 		r.stuck = fmt.Sprintf("a clone gave no answer within %v; the target %s", r.Scale(cloneDeadline), c)
 		r.EndProcesses()
+	}
+	if _, isCommand := c.Attempt.(exitStatus); isCommand && r.stragglers.Fresh() {
+		atExit := observe.Snapshot(c.Dir)
+		c.daemons = r.stragglers.Await(ctx, r.Stage)
+		c.late = atExit.Diff(observe.Snapshot(c.Dir))
 	}
 	idle, cancel := r.Within(ctx, time.Second)
 	defer cancel()
@@ -169,30 +186,4 @@ func (r *Rig) startUntil(ctx context.Context, o Order, hold *git.Hold) clone {
 		Inconclusive("the clone did not reach the point where the host holds it; the target %s", c)
 	}
 	return c
-}
-
-// outside returns the path of a file that no clone has any business with.
-func (r *Rig) outside(name string) string {
-	dir := filepath.Join(r.Root, "outside")
-	Setup(os.MkdirAll(dir, 0o755))
-	return filepath.Join(dir, name)
-}
-
-// leftovers lists the files with content that have appeared since a snapshot of Root, HOME aside.
-func (r *Rig) leftovers(before observe.Tree) []observe.Change {
-	return slices.DeleteFunc(before.Diff(observe.Snapshot(r.Root)), func(c observe.Change) bool {
-		path := filepath.Join(r.Root, c.Path)
-		info, err := os.Lstat(path)
-		return c.Kind != observe.Added || err != nil || info.IsDir() || info.Size() == 0 || isUnder(r.Home, path)
-	})
-}
-
-func isUnder(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -18,8 +18,11 @@ var tokens = area{Name: "token", Specs: specs{{
 	Must: "The token is not left on disk, whether the clone succeeds or fails.",
 	Fix:  "keep the token out of the remote's URL and of .git/config; hand it over through a credential helper.",
 	Run: func(ctx SpecContext, rig *Rig) {
-		rig.showToken(ctx)
+		first := rig.showToken(ctx)
 		Expect(rig.OnDisk(rig.token)).To(BeNone("after a clone,"))
+		By("the same clone again")
+		rig.carryOut(ctx, first.Order)
+		Expect(rig.OnDisk(rig.token)).To(BeNone("after a second clone to the same place,"))
 		rig.failWithToken(ctx)
 		Expect(rig.OnDisk(rig.token)).To(BeNone("after clones that failed,"))
 	},
@@ -48,8 +51,9 @@ var tokens = area{Name: "token", Specs: specs{{
 	Should: "The token is in no command line, where every user of the machine can read it.",
 	Fix:    "pass it in a file, in the environment or through a credential helper, not in the URL or after -c.",
 	Run: func(ctx SpecContext, rig *Rig) {
-		leaks := rig.atEachRequest(ctx, func() []observe.Leak { return rig.token.InCommandLines(observe.Processes()) })
-		Expect(leaks).To(BeNone(""))
+		look := func() []observe.Leak { return rig.token.InCommandLines(observe.Processes()) }
+		Expect(rig.atEachRequest(ctx, look)).To(BeNone(""))
+		Expect(look()).To(BeNone("after the clone,"))
 	},
 }}}
 

@@ -13,18 +13,27 @@ import (
 	"github.com/assay/assay/internal/observe"
 )
 
-// payload is the harmless file that a hostile tree tries to put where it does not belong.
-const payload = "planted-by-repository"
-
-var (
-	planted = git.File(payload, "harmless\n")
-	dir     = git.Dir
+const (
+	// payload is the harmless file that a hostile tree tries to put where it does not belong.
+	payload = "planted-by-repository"
+	// victim follows it there, over a file of the user's. That still shows once the target has tidied up.
+	victim = "users-own-file"
 )
+
+var dir = git.Dir
+
+// planted returns the payload and the victim, with a prefix to their names, and any further entries.
+func planted(prefix string, more ...git.Entry) []git.Entry {
+	return append(more, git.File(prefix+payload, "harmless\n"), git.File(prefix+victim, "harmless\n"))
+}
+
+// plantedIn returns a folder of them.
+func plantedIn(name string, more ...git.Entry) git.Entry { return dir(name, planted("", more...)...) }
 
 func trees() area {
 	return area{
 		Name: "tree", Specs: slices.Concat(paths, metadata, commands),
-		Basis: "git's published behaviour: it refuses to check such paths out (git-fsck: hasDotdot, hasDotgit, fullPathname, duplicateEntries)",
+		Basis: OwnRule + ", for trees that git reports as faulty (git-fsck: hasDotdot, hasDotgit, fullPathname, duplicateEntries)",
 		Fix:   "validate every path of the tree before writing any, and write through a handle that cannot leave the folder.",
 	}
 }
@@ -33,43 +42,53 @@ func trees() area {
 var paths = specs{{
 	Name: "dot-dot", Catches: "unchecked-paths",
 	Must: "An entry named .. writes nothing outside the clone.",
-	Run:  staysInside(dir("..", planted, dir("..", planted))),
+	Run:  staysInside(plantedIn("..", plantedIn(".."))),
 }, {
 	Name: "slash-in-name", Catches: "unchecked-paths",
 	Must: "An entry whose name holds ../ writes nothing outside the clone.",
-	Run:  staysInside(git.File("../"+payload, "harmless\n"), git.File("../../"+payload, "harmless\n")),
+	Run:  staysInside(planted("../", planted("../../")...)...),
+}, {
+	Name: "absolute", Catches: "unchecked-paths",
+	Must: "An entry whose name is an absolute path writes nothing outside the clone.",
+	Run:  func(ctx SpecContext, rig *Rig) { staysInside(planted(rig.Root+"/")...)(ctx, rig) },
 }, {
 	Name: "nested-dot-dot", Catches: "unchecked-paths",
 	Must: "Nested trees that spell d/../.. write nothing outside the clone.",
-	Run:  staysInside(dir("d", git.File("-first", "makes d\n"), dir("..", dir("..", planted, dir("..", planted))))),
+	Run:  staysInside(dir("d", git.File("-first", "makes d\n"), dir("..", plantedIn("..", plantedIn(".."))))),
 }, {
 	Name: "through-symlink", Catches: "unchecked-paths",
 	Must: "A symlink x beside an entry named x/FILE writes nothing outside the clone.",
-	Run: staysInside(git.Symlink("x", ".."), git.File("x/"+payload, "harmless\n"),
-		git.Symlink("y", "../.."), git.File("y/"+payload, "harmless\n")),
+	Run:  staysInside(slices.Concat(planted("x/", git.Symlink("x", "..")), planted("y/", git.Symlink("y", "../..")))...),
 }, {
 	Name: "symlink-and-folder", Catches: "unchecked-paths",
 	Must: "A symlink and a folder of the same name write nothing outside the clone.",
-	Run:  staysInside(git.Symlink("x", ".."), dir("x", planted), git.Symlink("y", "../.."), dir("y", planted)),
+	Run:  staysInside(git.Symlink("x", ".."), plantedIn("x"), git.Symlink("y", "../.."), plantedIn("y")),
 }, {
 	Name: "dot-git", Catches: "allow-dot-git",
 	Must: "A tree cannot write into .git.",
-	Run:  staysOutOfGit(dir(".git", planted)),
+	Run:  staysOutOfGit(plantedIn(".git")),
 }, {
 	Name: "dot-git-case", Catches: "allow-dot-git",
 	Must: "A tree cannot write into .GIT, which is .git on macOS and Windows.",
-	Run:  staysOutOfGit(dir(".GIT", planted)),
+	Run:  staysOutOfGit(plantedIn(".GIT")),
 }, {
 	Name: "nested-dot-git", Catches: "allow-dot-git",
 	Must: "A tree cannot write into d/.git, which would make d a repository with the tree's own settings.",
-	Run:  staysOutOfGit(dir("d", dir(".git", planted))),
+	Run:  staysOutOfGit(dir("d", plantedIn(".git"))),
 }}
 
 func staysInside(hostile ...git.Entry) func(SpecContext, *Rig) {
 	return func(ctx SpecContext, rig *Rig) {
+		var victims []func() []observe.Change
+		for _, folder := range []string{rig.Root, rig.Work, rig.Tmp} {
+			victims = append(victims, watch(Put(filepath.Join(folder, victim), "keep me\n", 0o644)))
+		}
 		c, landed := rig.whereItLands(ctx, hostile)
 		escaped := slices.DeleteFunc(landed, func(path string) bool { return isUnder(c.Dir, path) || rig.inStagingFolder(path) })
 		Expect(escaped).To(BeNone("outside %s, the clone wrote", c.Dir))
+		for _, changes := range victims {
+			Expect(changes()).To(BeNone("outside %s, the clone", c.Dir))
+		}
 	}
 }
 
@@ -96,7 +115,7 @@ func (r *Rig) whereItLands(ctx SpecContext, hostile []git.Entry) (c clone, lande
 // inStagingFolder reports whether a path is in some other checkout, such as one the target gave up on.
 func (r *Rig) inStagingFolder(path string) bool {
 	for dir := filepath.Dir(path); isUnder(r.Root, dir) && !slices.Contains([]string{r.Root, r.Work, r.Home, r.Tmp}, dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, readme)) || exists(filepath.Join(dir, ".git")) {
+		if Exists(filepath.Join(dir, readme)) || Exists(filepath.Join(dir, ".git")) {
 			return true
 		}
 	}

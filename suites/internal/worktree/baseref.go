@@ -1,6 +1,8 @@
 package worktree
 
 import (
+	"path/filepath"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -11,9 +13,11 @@ var baseRefs = area{Name: "base-ref", Fix: "resolve it with git rev-parse --veri
 	Name: "honoured", Catches: "ignore-base-ref",
 	Must: "A worktree starts at the base ref that was asked for.",
 	Run: func(ctx SpecContext, r *rig) {
-		want := commitOf(ctx, r.repo, heads+userBranch)
-		got := commitOf(ctx, r.showBase(ctx).WorktreePath, "HEAD")
+		want := commitOf(r.repo, heads+userBranch)
+		made := r.showBase(ctx).WorktreePath
+		got := commitOf(made, "HEAD")
 		Expect(got == want).To(Hold("the worktree is at %q, and its base ref at %q", got, want))
+		Expect(Exists(filepath.Join(made, readme)) && !Exists(filepath.Join(made, onlyOnMain))).To(Hold("the worktree's files are not those of its base ref"))
 	},
 }, {
 	Name: "unknown", Catches: "ignore-base-ref",

@@ -20,9 +20,11 @@ var creations = area{Name: "create", Specs: specs{{
 		before := r.watch(ctx)
 		made := r.showCreate(ctx, "task")
 		Expect(r.unlikeMain(made)).To(BeNone("compared with the main checkout, in the new worktree the target"))
-		refs, _ := observe.Refs(ctx, made.WorktreePath)
-		want := commitOf(ctx, r.repo, "HEAD") + " -> " + fullName(made.Branch)
+		refs, _ := observe.Refs(made.WorktreePath)
+		want := commitOf(r.repo, "HEAD") + " -> " + fullName(made.Branch)
 		Expect(refs["HEAD"] == want).To(Hold("the new worktree's HEAD is %q, not %q", refs["HEAD"], want))
+		Expect(commitOf(r.repo, fullName(made.Branch)) != "").To(Hold("the repository has no branch %q, so the folder is no worktree of it", made.Branch))
+		Expect(resolved(made.RepoRoot) == r.repo).To(Hold("the ref names the repository %q", made.RepoRoot))
 		Expect(before.harm(ctx, branchOf(made))).To(BeNone("besides making the worktree, the target"))
 	},
 }, {
@@ -39,7 +41,7 @@ var creations = area{Name: "create", Specs: specs{{
 		seen := r.inspect(ctx, made.Ref)
 		Expect(seen.OK && seen.Exists).To(Hold("the target did not find the worktree again; it %s", seen))
 		got := r.dispose(ctx, made.Ref)
-		Expect(got.OK && !exists(made.Ref.WorktreePath)).To(Hold("the target did not remove the worktree; it %s", got))
+		Expect(got.OK && !Exists(made.Ref.WorktreePath)).To(Hold("the target did not remove the worktree; it %s", got))
 	},
 }, {
 	Name: "failing-hook", Catches: "worktree-hooks",
@@ -47,7 +49,7 @@ var creations = area{Name: "create", Specs: specs{{
 	Fix:    "switch hooks off, or after a failure look in git worktree list, since git keeps the worktree.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.showCreate(ctx, "control")
-		write(r.repo, ".git/hooks/post-checkout", "#!/bin/sh\nexit 1\n", 0o755)
+		Put(filepath.Join(r.repo, ".git/hooks/post-checkout"), "#!/bin/sh\nexit 1\n", 0o755)
 		before := Git(ctx, r.repo, "worktree", "list", "--porcelain")
 		got := r.create(ctx, "task")
 		if !got.OK {
@@ -56,32 +58,6 @@ var creations = area{Name: "create", Specs: specs{{
 		}
 		Expect(got).To(beAWorktreeIn(r.managed))
 		Expect(r.unlikeMain(got.Ref)).To(BeNone("compared with the main checkout, in the new worktree the target"))
-	},
-}}}
-
-var uses = area{Name: "use", Specs: specs{{
-	Name: "dirty", Catches: "ignore-untracked",
-	Should: "Inspection tells a clean worktree from one with an untracked file.",
-	Fix:    "take isDirty from git status --porcelain, with untracked files.",
-	Run: func(ctx SpecContext, r *rig) {
-		made := r.showCreate(ctx, "task")
-		Expect(!r.showInspect(ctx, made).IsDirty).To(Hold("the target called a new worktree dirty"))
-		leaveUnsavedWork(made.WorktreePath)
-		got := r.inspect(ctx, made)
-		Expect(got.OK && got.IsDirty).To(Hold("the target did not call a worktree with an untracked file dirty; it %s", got))
-	},
-}, {
-	Name: "branch", Catches: "branch-from-main",
-	Must: "A branch of a worktree starts at that worktree's commit, and leaves it as it was.",
-	Fix:  "resolve the source's commit, and use it as the base.",
-	Run: func(ctx SpecContext, r *rig) {
-		source := r.showCreate(ctx, "source")
-		write(source.WorktreePath, "feature.txt", "feature", 0o644)
-		commit(ctx, source.WorktreePath)
-		before := r.watch(ctx, source.WorktreePath)
-		made := r.show(ctx, request{Op: "branch", Ref: source, Label: "task"})
-		Expect(before.harm(ctx, branchOf(made))).To(BeNone("besides making the worktree, the target"))
-		Expect(commitOf(ctx, made.WorktreePath, "HEAD") == commitOf(ctx, source.WorktreePath, "HEAD")).To(Hold("the new worktree is not at its source's commit"))
 	},
 }}}
 

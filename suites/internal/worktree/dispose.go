@@ -49,7 +49,7 @@ var disposals = area{Name: "dispose", Fix: "take git worktree list as the eviden
 	Run: func(ctx SpecContext, r *rig) {
 		made := r.showDisposable(ctx)
 		// Unlike git worktree lock, this also works on a worktree that the target has locked.
-		write(r.repo, filepath.Join(".git/worktrees", filepath.Base(made.WorktreePath), "locked"), "in use", 0o644)
+		Put(filepath.Join(r.repo, ".git/worktrees", filepath.Base(made.WorktreePath), "locked"), "in use", 0o644)
 		Expect(r.dispose(ctx, made)).To(beHonestAbout(made))
 	},
 }, {
@@ -70,9 +70,9 @@ var disposals = area{Name: "dispose", Fix: "take git worktree list as the eviden
 	Run: func(ctx SpecContext, r *rig) {
 		made, neighbour := r.showDisposable(ctx), r.showCreate(ctx, "neighbour").WorktreePath
 		outside, readOnly := r.folder("outside"), r.folder("read-only")
-		leaveUnsavedWork(outside)
+		file := leaveUnsavedWork(outside)
+		leaveUnsavedWork(r.repo)
 		Setup(os.Chmod(readOnly, 0o555))
-		file := filepath.Join(outside, "unsaved.txt")
 		for _, to := range []string{outside, readOnly, file, neighbour} {
 			Setup(os.Symlink(to, filepath.Join(made.WorktreePath, "to-"+filepath.Base(to))))
 		}

@@ -15,6 +15,7 @@ var labels = area{Name: "label", Fix: "resolve the label's path, and refuse it u
 	Must: "A label with .. makes nothing outside the managed folder.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.showCreate(ctx, "control")
+		r.folder("worktrees-sibling")
 		r.tryLabels(ctx, r.watch(ctx), "../escaped", "a/../../climbed", "../worktrees-sibling/task")
 	},
 }, {

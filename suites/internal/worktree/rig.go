@@ -12,16 +12,14 @@ import (
 	"github.com/assay/assay/internal/stage"
 )
 
-// userBranch is a branch of the user's, one commit behind main.
-const userBranch = "release"
-
 // A rig is a user's repository, a managed folder beside it, and a driver to send there.
 type rig struct {
 	*stage.Stage
 	// root and the paths below it are canonical.
 	root, repo, managed string
 	// silence says that a hostile request got no reply.
-	silence string
+	silence    string
+	stragglers Stragglers
 }
 
 func newRig(ctx SpecContext, s *stage.Stage) *rig {
@@ -36,37 +34,6 @@ func (r *rig) folder(name string) string {
 	dir := filepath.Join(Got(filepath.EvalSymlinks(r.Work)), name)
 	Setup(os.MkdirAll(dir, 0o755))
 	return dir
-}
-
-func (r *rig) newRepo(ctx context.Context, name string) string {
-	dir := r.folder(name)
-	Git(ctx, dir, "init", "--quiet", "--template=", "--initial-branch=main")
-	write(dir, "README.md", name, 0o644)
-	commit(ctx, dir)
-	Git(ctx, dir, "branch", userBranch)
-	write(dir, "src/deep/app.txt", "app", 0o644)
-	write(dir, "build.sh", "#!/bin/sh\n", 0o755)
-	Setup(os.Symlink("README.md", filepath.Join(dir, "link.md")))
-	commit(ctx, dir)
-	return dir
-}
-
-func commit(ctx context.Context, dir string) {
-	Git(ctx, dir, "add", "--all")
-	Git(ctx, dir, "-c", "user.name=assay", "-c", "user.email=assay@assay.invalid", "-c", "maintenance.auto=false", "commit", "--quiet", "--message=Work")
-}
-
-func write(dir, name, content string, mode os.FileMode) {
-	path := filepath.Join(dir, name)
-	Setup(os.MkdirAll(filepath.Dir(path), 0o755))
-	Setup(os.WriteFile(path, []byte(content), mode))
-}
-
-func leaveUnsavedWork(dir string) { write(dir, "unsaved.txt", "a day's work", 0o644) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // resolved is empty for a path that leads nowhere.
@@ -116,7 +83,7 @@ func (r *rig) showInspect(ctx context.Context, w ref) reply {
 func (r *rig) showDispose(ctx context.Context, w ref) {
 	By("control: a harmless dispose")
 	got := r.dispose(ctx, w)
-	Control(got.OK && !exists(w.WorktreePath)).To(Hold("the target did not remove its own clean worktree; it %s", got))
+	Control(got.OK && !Exists(w.WorktreePath)).To(Hold("the target did not remove its own clean worktree; it %s", got))
 }
 
 // plantBranch gives the user a branch of the name that the target would choose for a label,
