@@ -3,6 +3,7 @@ package agent2
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,6 +18,9 @@ import (
 const (
 	bodyLimit     = 1 << 20
 	chatTextLimit = 16 << 10
+	// keptBytes bounds the log of requests, in which each counts as its body and requestOverhead.
+	keptBytes       = 256 << 20
+	requestOverhead = 4 << 10
 )
 
 type problem struct {
@@ -47,6 +51,10 @@ func (w *Worker) routes() http.Handler {
 
 	return http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(io.LimitReader(r.Body, bodyLimit))
+		if w.received.Add(int64(len(body))+requestOverhead) > keptBytes {
+			reply(rw, http.StatusInsufficientStorage, problem{Error: "too_many_requests"})
+			return
+		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		request := Request{r.Method, r.URL.RequestURI(), r.Header.Clone(), body}
 		w.requests.Add(request)
@@ -75,10 +83,11 @@ func decode[T any](r *http.Request) (value T, ok bool) {
 	var object *T
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
-	if decoder.Decode(&object) != nil || object == nil || decoder.More() {
+	if decoder.Decode(&object) != nil || object == nil {
 		return value, false
 	}
-	return *object, true
+	_, err := decoder.Token()
+	return *object, errors.Is(err, io.EOF)
 }
 
 func (w *Worker) health(rw http.ResponseWriter) {

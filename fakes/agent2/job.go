@@ -93,8 +93,8 @@ func (j *Job) Frame(payload wire.Payload, edits ...func(*wire.Frame)) {
 	})
 }
 
-// Garble puts any text on the frame stream.
-func (j *Job) Garble(data string) { j.add(&j.frames, func(int) string { return data }) }
+// FrameRaw puts any text on the frame stream.
+func (j *Job) FrameRaw(data string) { j.add(&j.frames, func(int) string { return data }) }
 
 // Event reports progress.
 func (j *Job) Event(event wire.JobEvent) {

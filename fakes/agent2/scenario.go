@@ -129,7 +129,7 @@ func ForeignFrames(ctx context.Context, job *Job) {
 // MalformedFrames sends frames that break their schema or are not a worker's to send, and then ends well.
 func MalformedFrames(ctx context.Context, job *Job) {
 	job.working("plan")
-	job.Garble(fmt.Sprintf(`{"seq":%d,"type":"job.ev`, Smuggled))
+	job.FrameRaw(fmt.Sprintf(`{"seq":%d,"type":"job.ev`, Smuggled))
 	job.Frame(smuggled(job), func(f *wire.Frame) { f.TenantID = "" })
 	job.Frame(smuggled(job), func(f *wire.Frame) { f.Payload = replace(f.Payload, `"running"`, `"exploded"`) })
 	job.Frame(smuggled(job), func(f *wire.Frame) { f.Payload = replace(f.Payload, `{`, `{"sourceCode":"secret",`) })

@@ -11,6 +11,8 @@ import (
 
 const scriptFormat = 1
 
+var jobKinds = []string{"fix", "implement", "chat", "quality"}
+
 var scenarios = map[string]Scenario{
 	"pull-request": PullRequest, "no-change": NoChange, "approval": AskApproval, "until-cancelled": UntilCancelled,
 	"hang": Hang, "crash": Crash, "foreign-frames": ForeignFrames, "malformed-frames": MalformedFrames, "script-url": ScriptURL,
@@ -43,6 +45,11 @@ func (s Script) Config(getenv func(string) string) (Config, error) {
 	}
 	if s.Scenario != "" && scenarios[s.Scenario] == nil {
 		return Config{}, fmt.Errorf("there is no scenario %q; use one of: %s", s.Scenario, strings.Join(ScenarioNames(), ", "))
+	}
+	for _, kind := range s.Kinds {
+		if !slices.Contains(jobKinds, kind) {
+			return Config{}, fmt.Errorf("there is no kind of job %q; use any of: %s", kind, strings.Join(jobKinds, ", "))
+		}
 	}
 	cfg := Config{
 		Token: cmp.Or(s.Token, getenv("AGENT2_LOCAL_TOKEN")), TenantID: cmp.Or(s.Tenant, getenv("AGENT2_LOCAL_TENANT_ID")),

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/assay/assay/internal/journal"
 	"github.com/assay/assay/internal/loopback"
@@ -47,6 +48,7 @@ type Worker struct {
 	cfg      Config
 	server   *loopback.Server
 	requests journal.Log[Request]
+	received atomic.Int64
 	arrivals journal.Log[*Job]
 
 	playing sync.WaitGroup
@@ -114,10 +116,7 @@ func (w *Worker) AwaitJob(ctx context.Context, id string) (*Job, error) {
 	return w.arrivals.Take(ctx, func(job *Job) bool { return job.ID == id })
 }
 
-// Jobs returns every job that the worker has taken, forgotten ones too.
-func (w *Worker) Jobs() []*Job { return w.arrivals.All() }
-
-// Requests returns every call of the API so far.
+// Requests returns every call of the API so far. Once they add up to 256 MiB, the worker answers 507 and keeps no more.
 func (w *Worker) Requests() []Request { return w.requests.All() }
 
 // Play runs a scenario for a job in the background, until it ends or the worker is closed.

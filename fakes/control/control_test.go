@@ -81,4 +81,6 @@ func TestAScriptNamesItsMistake(t *testing.T) {
 	g.Expect(control.Script{Format: 2}.Validate()).To(MatchError(ContainSubstring("format: 1")))
 	g.Expect(control.Script{Format: 1, Steps: []control.Step{{}}}.Validate()).To(MatchError(ContainSubstring("step 1")))
 	g.Expect(control.Script{Format: 1, Steps: []control.Step{{Await: "job.done"}}}.Validate()).To(MatchError(ContainSubstring("job.done")))
+	g.Expect(control.Script{Format: 1, Steps: []control.Step{{Await: "job.assign"}}}.Validate()).To(MatchError(ContainSubstring("no frame that an agent sends")))
+	g.Expect(control.Script{Format: 1, Steps: []control.Step{{Await: "job.result", Workspace: "w"}}}.Validate()).To(MatchError(ContainSubstring("type alone")))
 }

@@ -60,8 +60,14 @@ func (s Script) Validate() error {
 		if (step.Send == "") == (step.Await == "") {
 			return fmt.Errorf("step %d needs one of send and await", i+1)
 		}
-		if _, known := vectors.Builtin().Frame(step.Await); step.Await != "" && !known {
-			return fmt.Errorf("step %d awaits %q, which is no frame of the contract", i+1, step.Await)
+		if step.Await == "" {
+			continue
+		}
+		if info, _ := vectors.Builtin().Frame(step.Await); !slices.Contains(info.From, wire.Agent) {
+			return fmt.Errorf("step %d awaits %q, which is no frame that an agent sends; see docs/contract.md", i+1, step.Await)
+		}
+		if len(step.Payload) > 0 || step.Workspace != "" {
+			return fmt.Errorf("step %d awaits a frame by its type alone; remove its payload and workspace", i+1)
 		}
 	}
 	return nil

@@ -1,6 +1,9 @@
 package bridge
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestTheKeyIsMaskedWhereverItIsCut(t *testing.T) {
 	const key, text = `sk-sk-dummy/"key"`, `sk-sk-sk-dummy/"key" and "sk-sk-dummy\/\"key\"" sk-`
@@ -20,4 +23,20 @@ func TestAFinishedLineIsNotHeldBack(t *testing.T) {
 	if got := newMasker("sk-dummy-key").next(line, false); got != line {
 		t.Errorf("got %q", got)
 	}
+}
+
+func FuzzNoCutLetsTheKeyOut(f *testing.F) {
+	f.Add("sk-sk-\x01\x01 sk", []byte{2, 9})
+	f.Fuzz(func(t *testing.T, text string, cuts []byte) {
+		const key = "sk-sk-dummy-sk"
+		m, rest, got := newMasker(key), strings.ReplaceAll(text, "\x01", key), ""
+		for _, cut := range cuts {
+			n := min(len(rest), int(cut))
+			got, rest = got+m.next(rest[:n], false), rest[n:]
+		}
+		got += m.next(rest, true)
+		if want := newMasker(key).next(strings.ReplaceAll(text, "\x01", key), true); got != want || strings.Contains(got, key) {
+			t.Errorf("in pieces %q, and whole %q", got, want)
+		}
+	})
 }

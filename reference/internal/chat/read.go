@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay/assay/reference/internal/dlp"
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -101,6 +102,9 @@ func (s *Service) page(c conversation, at position) wire.JobStream {
 	lineBytes, frameBytes := 0, envelopeBytes
 	for ; at.next < len(c.events); at.next++ {
 		event := wire.StreamEvent{I: at.next, Line: c.events[at.next]}
+		if len(event.Line) > s.limits.StreamLineBytes && !s.faults.On(fault.LongLines) {
+			event.Line = dlp.WithheldLine // The file was edited, or written under a contract with a higher limit.
+		}
 		if s.faults.On(fault.MaskOnRead) {
 			masker := s.filter.Events()
 			event.Line = append(masker.Push(event.Line), masker.Flush()...)[0]
