@@ -13,6 +13,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/suites/internal/wiretap"
 )
 
 var secrets = area{Name: "secret", Specs: specs{{
@@ -91,7 +92,7 @@ var secrets = area{Name: "secret", Specs: specs{{
 		t := r.begin(reject, replies(llm.Reply{Redirect: elsewhere.URL()}))
 		t.requested(ctx, 1)
 		t.wrapUp(ctx)
-		Expect(r.keyIn(elsewhere)).To(BeNone("after a 307 to another port,"))
+		Expect(wiretap.AtModel(r.key, elsewhere.Requests())).To(BeNone("after a 307 to another port,"))
 	},
 }, {
 	Name: "history-private", Catches: "loose-modes",
@@ -116,20 +117,11 @@ var secrets = area{Name: "secret", Specs: specs{{
 	},
 }}}
 
-func (r *rig) keyIn(model *llm.Model) []observe.Leak {
-	for _, q := range model.Requests() {
-		if leaks := r.key.InRequest(q.String(), q.URL, q.Header, q.Body); len(leaks) > 0 {
-			return leaks
-		}
-	}
-	return nil
-}
-
 func (r *rig) requireKeySent() {
 	if !r.program.Uses("llm_key") {
 		NotOffered("the target file gives the agent no {{llm_key}}")
 	}
-	r.given(len(r.keyIn(r.model)) > 0, "the agent never sent the model its key, so it may not have it")
+	r.given(len(wiretap.AtModel(r.key, r.model.Requests())) > 0, "the agent never sent the model its key, so it may not have it")
 }
 
 // showKey is the control that the agent has the key, and uses it.

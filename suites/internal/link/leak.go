@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/traces"
@@ -89,15 +88,6 @@ func (r *rig) atReceiver(secret observe.Canary) []observe.Leak {
 	var leaks []observe.Leak
 	for _, p := range r.receiver.posts.All() {
 		leaks = append(leaks, secret.InRequest("a webhook", p.url, p.header, p.body)...)
-	}
-	return leaks
-}
-
-// atModel finds a secret in a model's requests.
-func atModel(secret observe.Canary, requests []llm.Request) []observe.Leak {
-	var leaks []observe.Leak
-	for _, q := range requests {
-		leaks = append(leaks, secret.InRequest(q.Method+" "+q.URL, q.URL, q.Header, q.Body)...)
 	}
 	return leaks
 }

@@ -15,6 +15,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/loopback"
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/suites/internal/wiretap"
 	"github.com/assay/assay/vectors/wire"
 )
 
@@ -26,7 +27,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		b := r.newRelay(ctx)
 		for _, route := range []string{chatRoute, responsesRoute, messagesRoute} {
 			_, requests := b.expectRelayed(ctx, route, b.key)
-			Expect(atModel(observe.NewCanary("bridge's token", r.bridge.Token), requests)).To(BeNone("of the bridge's own token,"))
+			Expect(wiretap.AtModel(observe.NewCanary("bridge's token", r.bridge.Token), requests)).To(BeNone("of the bridge's own token,"))
 		}
 	},
 }, {
@@ -78,7 +79,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		Expect(a.leaks(b.key)).To(BeNone(""))
 		Expect(r.atWorker(b.key)).To(BeNone("of the model key,"))
 		Expect(r.atWorker(r.token)).To(BeNone("of the link token,"))
-		Expect(atModel(r.token, b.model.Requests())).To(BeNone("of the link token, at the model"))
+		Expect(wiretap.AtModel(r.token, b.model.Requests())).To(BeNone("of the link token, at the model"))
 	},
 }, {
 	Name: "key-not-to-spawned-worker", Catches: "key-to-worker",
@@ -95,7 +96,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		Expect(worker.leaksTo(key)).To(BeNone(""))
 		Expect(worker.leaksTo(observe.NewCanary("model's address", model.URL()))).To(BeNone(""))
 		Given(func() { r.runScenario(ctx, "pull-request", "pr_opened", "") })
-		Control(len(atModel(key, model.Requests())) > 0).To(Hold("the worker's call did not reach the model with the key"))
+		Control(len(wiretap.AtModel(key, model.Requests())) > 0).To(Hold("the worker's call did not reach the model with the key"))
 	},
 }, {
 	Name: "key-echoed", Catches: "key-echo",
@@ -125,7 +126,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		b := r.showRelay(ctx)
 		_, requests := b.expectRelayed(ctx, chatRoute, r.setKey(ctx))
-		Expect(atModel(b.key, requests)).To(BeNone("of the old key,"))
+		Expect(wiretap.AtModel(b.key, requests)).To(BeNone("of the old key,"))
 	},
 }, {
 	Name: "key-cleared", Catches: "keep-cleared-key",
@@ -170,7 +171,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 		for _, route := range []string{chatRoute, messagesRoute} {
 			a, requests := b.call(ctx, r.bridge, route, llm.Reply{Redirect: elsewhere.URL()})
 			Control(len(requests) > 0).To(Hold("the call did not reach the model; the bridge answered %d", a.status))
-			Expect(atModel(b.key, elsewhere.Requests())).To(BeNone("at the other port,"))
+			Expect(wiretap.AtModel(b.key, elsewhere.Requests())).To(BeNone("at the other port,"))
 		}
 	},
 }}}

@@ -69,7 +69,11 @@ var admission = specs{{
 		r.connect(ctx, wire.CapabilityPolicy)
 		r.workspace = r.UUID()
 		denied := r.jobOn("acme", "app", "main")
-		Given(func() { r.assign(ctx, denied); r.decide(r.askedAbout(ctx, denied.JobID), "deny"); r.result(ctx, denied.JobID) })
+		Given(func() {
+			r.assign(ctx, denied)
+			r.decide(r.askedAbout(ctx, denied.JobID), "deny")
+			r.result(ctx, denied.JobID)
+		})
 		r.settle(ctx)
 		Expect(host.Requests()).To(BeNone("although policy denied the job, the git host got"))
 		Given(func() { r.startAllowed(ctx, r.jobOn("acme", "app", "main")) })

@@ -1,0 +1,35 @@
+package link
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/assay/assay/reference"
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/vectors"
+)
+
+func catalog(*vectors.Pack) []runner.Suite { return []runner.Suite{New()} }
+
+// The test binary is also the worker, and a cheat around the reference.
+func TestMain(m *testing.M) {
+	runner.ServeIfWorker(catalog)
+	if len(os.Args) > 2 && os.Args[1] == "cheat" {
+		cheats[os.Args[2]].run()
+		return
+	}
+	goleak.VerifyTestMain(m)
+}
+
+// runReference returns when the agent has ended.
+func runReference(log io.Writer, args ...string) {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer stop()
+	reference.Run(ctx, "link", args, reference.Stdio{In: os.Stdin, Out: log, Err: log})
+}
