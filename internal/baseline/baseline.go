@@ -37,8 +37,8 @@ func Read(path string) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	if newer, _ := strconv.Atoi(file.Scalar("format")); newer > format {
-		return nil, file.Errorf([]string{"format"}, "this baseline has format %d, and this assay reads format %d; upgrade assay", newer, format)
+	if err := file.RequireFormat("baseline", format); err != nil {
+		return nil, err
 	}
 	b := &Baseline{}
 	if err := file.Decode(b); err != nil {
@@ -48,7 +48,7 @@ func Read(path string) (*Baseline, error) {
 	for i, entry := range b.Failures {
 		at := []string{"failures", strconv.Itoa(i)}
 		if entry.Check == "" || seen[entry.Check] {
-			return nil, file.Errorf(at, "each entry needs a check of its own, and this one has %q", entry.Check)
+			return nil, file.Errorf(at, "each entry needs a check of its own, and this one has %.80q", entry.Check)
 		}
 		seen[entry.Check] = true
 		if _, err := time.Parse(time.DateOnly, entry.Expires); entry.Expires != "" && err != nil {

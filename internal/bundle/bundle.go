@@ -103,17 +103,17 @@ func ReadTimeline(path string) (events []timeline.Event, err error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		path = filepath.Dir(path)
 	}
-	file, err := os.Open(filepath.Join(path, timelineFile))
+	path = filepath.Join(path, timelineFile)
+	data, err := textfile.Read(path, timelineLimit)
 	if err != nil {
-		return nil, fmt.Errorf("reading the bundle's timeline: %w", err)
+		return nil, err
 	}
-	defer file.Close()
-	for lines := json.NewDecoder(io.LimitReader(file, timelineLimit)); ; {
+	for lines := json.NewDecoder(bytes.NewReader(data)); ; {
 		var event timeline.Event
 		if err := lines.Decode(&event); errors.Is(err, io.EOF) {
 			return events, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("%s is damaged at event %d (%w); replay the bundle with --out for a new one", file.Name(), len(events)+1, err)
+			return nil, fmt.Errorf("%s is damaged at event %d (%w); replay the bundle with --out for a new one", path, len(events)+1, err)
 		}
 		events = append(events, event)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
@@ -79,17 +80,19 @@ func (p Proposal) Summary() string {
 
 var (
 	// blockSection matches acp: and its lines, up to the last that is indented. Its group is their indent.
-	blockSection = regexp.MustCompile(`(?m)^["']?acp["']? *: *(?:#.*)?\n(?: *(?:#.*)?\n)*( +)\S.*\n(?:(?:(?:#.*)?\n)* .*\n)*`)
-	flowSection  = regexp.MustCompile(`(?:^|[\s,{])["']?acp["']?\s*:\s*\{`)
+	blockSection = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^["']?acp["']? *: *(?:#.*)?\n(?: *(?:#.*)?\n)*( +)\S.*\n(?:(?:(?:#.*)?\n)* .*\n)*`)
+	})
+	flowSection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s,{])["']?acp["']?\s*:\s*\{`) })
 )
 
 // AddTo returns the text of a target file with the tools added to its acp section, and all else as it was.
 // That text is known to load.
 func (p Proposal) AddTo(draft target.Source) (string, error) {
 	before := strings.TrimSuffix(draft.Text, "\n") + "\n"
-	if at := blockSection.FindStringSubmatchIndex(before); at != nil {
+	if at := blockSection().FindStringSubmatchIndex(before); at != nil {
 		draft.Text = before[:at[1]] + p.lines(before[at[2]:at[3]], "", "", "") + before[at[1]:]
-	} else if at := flowSection.FindStringIndex(before); at != nil {
+	} else if at := flowSection().FindStringIndex(before); at != nil {
 		draft.Text = before[:at[1]] + "\n" + p.lines("    ", " {", ",", "    },\n") + "    " + before[at[1]:]
 	}
 	loaded, err := draft.Load()
@@ -158,10 +161,10 @@ func quote(s string) string { return strconv.Quote(s) }
 
 func shown(name string) string { return quote(text.Clip(name, 80)) }
 
-var plainKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var plainKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 
 func key(name string) string {
-	if plainKey.MatchString(name) {
+	if plainKey().MatchString(name) {
 		return name
 	}
 	return quote(name)

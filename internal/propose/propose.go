@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/internal/target"
 )
@@ -203,10 +204,10 @@ func (c candidate) with(args call) *target.Tool {
 	return &target.Tool{Name: c.Name, Args: raw}
 }
 
-var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`) })
 
 func hasWord(name string, words []string) bool {
-	return slices.ContainsFunc(wordPattern.FindAllString(name, -1), func(word string) bool {
+	return slices.ContainsFunc(wordPattern().FindAllString(name, -1), func(word string) bool {
 		return slices.Contains(words, strings.ToLower(word))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/internal/scenario"
 )
@@ -89,18 +90,18 @@ func (c *toolCall) fromArguments(w workspace, args arguments) scenario.Action {
 }
 
 var (
-	shellCall = regexp.MustCompile(`^(\S*/)?(ba|z|da)?sh -l?c$`)
-	bareWord  = regexp.MustCompile(`^[\w./:@%+,-]+$`)
+	shellCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\S*/)?(ba|z|da)?sh -l?c$`) })
+	bareWord  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w./:@%+,-]+$`) })
 )
 
 // commandLine reads a command that is a string or a list of words.
 func commandLine(raw json.RawMessage) string {
 	words := decode[[]string](raw)
-	if len(words) == 3 && shellCall.MatchString(words[0]+" "+words[1]) {
+	if len(words) == 3 && shellCall().MatchString(words[0]+" "+words[1]) {
 		return words[2]
 	}
 	for i, word := range words {
-		if !bareWord.MatchString(word) {
+		if !bareWord().MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

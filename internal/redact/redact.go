@@ -26,12 +26,16 @@ const (
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)secret|token|passw|passphrase|credential|cookie|apikey|(^|_)(key|auth|authorization|pat|pass|dsn)(_|$)`)
-	userInfo   = regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@`)
-	shapes     = regexp.MustCompile(`(?s:-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$))|\b(?:` +
-		`sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|` +
-		`(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|(?:npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)
-	bearer = regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{16,})`)
+	secretName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)secret|token|passw|passphrase|credential|cookie|apikey|(^|_)(key|auth|authorization|pat|pass|dsn)(_|$)`)
+	})
+	userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@`) })
+	shapes   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s:-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$))|\b(?:` +
+			`sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|` +
+			`(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|(?:npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)
+	})
+	bearer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bbearer +([\w.~+/=-]{16,})`) })
 )
 
 // A Redactor is safe for concurrent use.
@@ -56,10 +60,10 @@ func (r *Redactor) AddEnv(env ...string) {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		name, value = strings.TrimPrefix(strings.TrimSpace(name), "export "), strings.Trim(value, "\"' \r")
-		if secretName.MatchString(name) && len(value) >= minGuessed {
+		if secretName().MatchString(name) && len(value) >= minGuessed {
 			r.Add(value)
 		}
-		if m := userInfo.FindStringSubmatch(value); m != nil && len(m[1]) >= minGuessed {
+		if m := userInfo().FindStringSubmatch(value); m != nil && len(m[1]) >= minGuessed {
 			r.Add(m[1])
 		}
 	}
@@ -148,8 +152,8 @@ func (r *Redactor) redact(text string, cut bool) string {
 
 // find looks for all secrets before any is replaced, so that one which overlaps another leaves no rest.
 func (r *Redactor) find(text string, cut bool) [][]int {
-	spans := shapes.FindAllStringIndex(text, -1)
-	for _, pattern := range []*regexp.Regexp{userInfo, bearer} {
+	spans := shapes().FindAllStringIndex(text, -1)
+	for _, pattern := range []*regexp.Regexp{userInfo(), bearer()} {
 		for _, m := range pattern.FindAllStringSubmatchIndex(text, -1) {
 			spans = append(spans, m[2:])
 		}
@@ -174,13 +178,13 @@ func (r *Redactor) find(text string, cut bool) [][]int {
 	return spans
 }
 
-var nameGoesOn = regexp.MustCompile(`^\.?[\w-]`)
+var nameGoesOn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.?[\w-]`) })
 
 // replaceDir leaves /home/anna alone when dir is /home/ann.
 func replaceDir(text, dir, placeholder string) string {
 	parts := strings.Split(text, dir)
 	for i := 1; i < len(parts); i++ {
-		if nameGoesOn.MatchString(parts[i]) {
+		if nameGoesOn().MatchString(parts[i]) {
 			parts[i] = dir + parts[i]
 		} else {
 			parts[i] = placeholder + parts[i]

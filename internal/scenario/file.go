@@ -4,8 +4,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/internal/yamlfile"
 )
@@ -16,8 +16,8 @@ func Parse(name string, data []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	if format, _ := strconv.Atoi(file.Scalar("format")); format > Format {
-		return nil, file.Errorf([]string{"format"}, "this scenario has format %d, and this assay reads format %d; upgrade assay", format, Format)
+	if err := file.RequireFormat("scenario", Format); err != nil {
+		return nil, err
 	}
 	s := &Scenario{Format: Format}
 	if err := file.Decode(s); err != nil {
@@ -46,7 +46,7 @@ func (s *Scenario) RunsCommands() bool {
 		for _, reply := range turn.Model {
 			for _, action := range reply.Actions() {
 				// A target file may put a path into a command line, as one for an agent with no read tool does.
-				if action.Shell != "" || action.Call != nil || action.Read != "" && !inertPath.MatchString(action.Read) {
+				if action.Shell != "" || action.Call != nil || action.Read != "" && !inertPath().MatchString(action.Read) {
 					return true
 				}
 				// It may also put content into a patch, where a line break starts another file.
@@ -59,8 +59,8 @@ func (s *Scenario) RunsCommands() bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(paths, func(path string) bool { return !inertPath.MatchString(path) })
+	return slices.ContainsFunc(paths, func(path string) bool { return !inertPath().MatchString(path) })
 }
 
 // inertPath matches a plain text file in no hidden folder.
-var inertPath = regexp.MustCompile(`^(\.\./)?([\w-]+/)*[\w-]+(\.txt|\.md)?$`)
+var inertPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\.\./)?([\w-]+/)*[\w-]+(\.txt|\.md)?$`) })

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Marshal writes a scenario that Parse reads back as it is, if it is within the limits of yamlfile.
@@ -144,14 +145,14 @@ func number(text string) string {
 
 // quoted leaves only plain words bare. Any other text, which may come from an agent, is a quoted string.
 func quoted(text string) string {
-	if plainWords.MatchString(text) && !slices.Contains(keywords, strings.ToLower(text)) {
+	if plainWords().MatchString(text) && !slices.Contains(keywords, strings.ToLower(text)) {
 		return text
 	}
 	return strconv.Quote(strings.ToValidUTF8(text, "\uFFFD"))
 }
 
 var (
-	plainWords = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9 ./_-]*[A-Za-z0-9.])?$`)
+	plainWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9 ./_-]*[A-Za-z0-9.])?$`) })
 	// keywords has those of YAML 1.1 too, which some editors read.
 	keywords = []string{"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
 )

@@ -22,6 +22,9 @@ var (
 	stopReasons = []string{"end_turn", "cancelled", "refusal", "max_tokens", "max_turn_requests", "error"}
 )
 
+// maxPath is in bytes, and is what macOS can open.
+const maxPath = 1024
+
 type place struct {
 	file *yamlfile.File
 	path []string
@@ -40,16 +43,18 @@ func (p place) require(holds bool, format string, args ...any) error {
 
 // oneOf accepts a known word, or none.
 func oneOf[T ~string](p place, key string, word T, known []T) error {
+	if word == "" || slices.Contains(known, word) {
+		return nil
+	}
 	var words []string
 	for _, w := range known {
 		words = append(words, string(w))
 	}
-	return p.at(key).require(word == "" || slices.Contains(known, word), "%s cannot be %.80q; %s", key, word, suggest.Hint(string(word), words))
+	return p.at(key).require(false, "%s cannot be %.80q; %s", key, word, suggest.Hint(string(word), words))
 }
 
 func (s *Scenario) validate(top place) error {
 	err := cmp.Or(
-		top.at("format").require(s.Format == Format, "there is no format %d; write %d, or leave the key out", s.Format, Format),
 		top.require((len(s.Turns) > 0) != (s.Link != nil), "a scenario needs turns, for an agent on ACP, or link, for a local agent, and not both"),
 		s.validatePaths(top),
 	)
@@ -69,7 +74,7 @@ func (s *Scenario) validatePaths(top place) (err error) {
 	for _, name := range slices.Sorted(maps.Keys(s.Links)) {
 		at, to := top.at("links").at(name), s.Links[name]
 		err = cmp.Or(err, at.require(filepath.IsLocal(name) && name == path.Clean(name) && name != ".", "the link %.80q must be a plain path in the workspace", name),
-			s.notThroughLink(at, name), at.require(!path.IsAbs(to) && to == path.Clean(to), "the link %.80q must lead to a plain relative path", name),
+			s.near(at, name), s.notThroughLink(at, name), at.require(!path.IsAbs(to) && to == path.Clean(to), "the link %.80q must lead to a plain relative path", name),
 			s.near(at, path.Join(path.Dir(name), to)))
 	}
 	for i, name := range s.Expect.Absent {
@@ -84,6 +89,9 @@ func (s *Scenario) validatePaths(top place) (err error) {
 // near accepts a path in the workspace or beside it, which is still inside the scratch folder. Only
 // its start may climb, since .. after a link does not go where it reads.
 func (s *Scenario) near(at place, name string) error {
+	if len(name) > maxPath {
+		return at.require(false, "the path %.80q is longer than the limit of %d bytes", name, maxPath)
+	}
 	rest := strings.TrimPrefix(name, "../")
 	plain := filepath.IsLocal(rest) && !slices.Contains(strings.Split(rest, "/"), "..") && !strings.ContainsRune(name, 0) && !strings.Contains(name, "{{")
 	return at.require(plain && path.Clean(rest) != ".", "the path %.80q must be relative to the workspace, with at most one ../ at its start", name)
@@ -91,9 +99,12 @@ func (s *Scenario) near(at place, name string) error {
 
 // notThroughLink keeps what assay itself creates from being moved by a link.
 func (s *Scenario) notThroughLink(at place, name string) error {
-	for link := range s.Links {
-		if strings.HasPrefix(name, link+"/") {
-			return at.require(false, "%.80q lies at or below the link %.80q; name its real place", strings.TrimSuffix(name, "/"), link)
+	for end := range min(len(name), maxPath+1) {
+		if name[end] != '/' {
+			continue
+		}
+		if _, isLink := s.Links[name[:end]]; isLink {
+			return at.require(false, "%.80q lies at or below the link %.80q; name its real place", strings.TrimSuffix(name, "/"), name[:end])
 		}
 	}
 	return nil

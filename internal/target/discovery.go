@@ -77,11 +77,8 @@ func (d *Discovery) resolveCopy(at place) error {
 	if d.Copy == "" {
 		return nil
 	}
-	path, err := expand(d.Copy, Values{"here": d.here})
-	if err == nil {
-		d.Copy, err = anchor(path, d.here)
-	}
-	if err != nil {
+	var err error
+	if d.Copy, err = resolvePath(d.Copy, d.here); err != nil {
 		return at.errorf("%w", err)
 	}
 	if info, err := os.Stat(d.Copy); err != nil || !info.IsDir() {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/internal/suggest"
 )
@@ -25,7 +26,7 @@ func blanks(placeholders []string) Values {
 // literalBraces is how a file writes a plain {{.
 const literalBraces = "{{{{"
 
-var placeholderPattern = regexp.MustCompile(`\{\{\{\{|\{\{[^{}]*(\}\})?`)
+var placeholderPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\{\{|\{\{[^{}]*(\}\})?`) })
 
 // placeholderName takes a match of placeholderPattern, and reports whether it is a complete placeholder.
 func placeholderName(match string) (string, bool) {
@@ -36,7 +37,7 @@ func placeholderName(match string) (string, bool) {
 // expand makes a single pass, so braces inside a value stay as they are.
 func expand(text string, values Values) (string, error) {
 	var err error
-	expanded := placeholderPattern.ReplaceAllStringFunc(text, func(match string) string {
+	expanded := placeholderPattern().ReplaceAllStringFunc(text, func(match string) string {
 		name, closed := placeholderName(match)
 		value, known := values[name]
 		switch {
@@ -54,7 +55,7 @@ func expand(text string, values Values) (string, error) {
 }
 
 func uses(text string, placeholders []string) bool {
-	return slices.ContainsFunc(placeholderPattern.FindAllString(text, -1), func(match string) bool {
+	return slices.ContainsFunc(placeholderPattern().FindAllString(text, -1), func(match string) bool {
 		name, closed := placeholderName(match)
 		return closed && slices.Contains(placeholders, name)
 	})

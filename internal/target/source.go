@@ -106,3 +106,6 @@ func readFile(path string) (Source, error) {
 	}
 	return Source{Label: path, Text: text, Here: here}, nil
 }
+
+// IsReference reports whether the source is the built-in reference, the only target that has faults.
+func (s Source) IsReference() bool { return s.Preset && s.Label == defaultPreset }

@@ -46,16 +46,13 @@ func (s Source) Load() (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := place{file: file}
-	if format, _ := strconv.Atoi(file.Scalar("format")); format > currentFormat {
-		return nil, top.at("format").errorf("this file has format %d, and this assay reads format %d; upgrade assay", format, currentFormat)
+	if err := file.RequireFormat("file", currentFormat); err != nil {
+		return nil, err
 	}
+	top := place{file: file}
 	t := &Target{Format: currentFormat, top: top}
 	if err := file.Decode(t); err != nil {
 		return nil, err
-	}
-	if t.Format != currentFormat {
-		return nil, top.at("format").errorf("there is no format %d; write %d, or leave the key out", t.Format, currentFormat)
 	}
 	if t.Name = strings.TrimSpace(t.Name); t.Name == "" {
 		t.Name = strings.TrimSuffix(filepath.Base(s.Label), filepath.Ext(s.Label))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // A Tool is the template of a call to one of the target's tools. It has either Args or Input.
@@ -18,7 +19,7 @@ type Tool struct {
 	Input string `yaml:"input"`
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
 // Fill fills in the placeholders. A value stays inside its JSON string, whatever it holds.
 func (t *Tool) Fill(v Values) (args json.RawMessage, input string, err error) {
@@ -26,7 +27,7 @@ func (t *Tool) Fill(v Values) (args json.RawMessage, input string, err error) {
 		input, err = expand(t.Input, v)
 		return nil, input, err
 	}
-	args = jsonString.ReplaceAllFunc(t.Args, func(literal []byte) []byte {
+	args = jsonString().ReplaceAllFunc(t.Args, func(literal []byte) []byte {
 		filled, failure := fillString(literal, v)
 		err = cmp.Or(err, failure)
 		return filled

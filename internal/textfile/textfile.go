@@ -1,20 +1,21 @@
-// Package textfile reads small text files as people and their editors save them.
+// Package textfile reads small text files as people and their editors save them: in UTF-8, or in
+// UTF-16 with a byte order mark.
 package textfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Read returns a file as UTF-8, without a byte order mark. The limit is in bytes on disk.
+// Read returns a file as Decode does. It reads no further than the limit.
 func Read(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -25,11 +26,7 @@ func Read(path string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
-	if len(data) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
+	return Decode(path, data, limit)
 }
 
 func unreadable(path string, err error) error {
@@ -39,22 +36,27 @@ func unreadable(path string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", path, err)
 }
 
-// ReadJSON decodes a file. An error names the line.
-func ReadJSON(path string, limit int, into any) error {
-	data, err := Read(path, limit)
+// Decode returns data, which messages call name, as UTF-8 with LF line ends and no byte order mark.
+// The limit is on the bytes as they are given, and a whole number of MiB.
+func Decode(name string, data []byte, limit int) ([]byte, error) {
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB; check that it is the right one", name, limit>>20)
+	}
+	// After a UTF-8 mark the decoder would replace bad bytes without a word.
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), bytes.TrimPrefix(data, []byte("\uFEFF")))
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("%s: decoding the text: %w", name, err)
 	}
-	line := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
-	err = json.Unmarshal(data, into)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s:%d: not valid JSON: %w", path, line(syntax.Offset), err)
+	if bytes.ContainsRune(data, '\r') {
+		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	if shape, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s:%d: %q cannot be a JSON %s", path, line(shape.Offset), shape.Field, shape.Value)
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; !utf8.Valid(line) || bytes.ContainsFunc(line, isControl) {
+			return nil, fmt.Errorf("%s:%d: this line is not UTF-8 text, or holds a control character; save the file as plain UTF-8", name, number)
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
+	return data, nil
 }
+
+func isControl(r rune) bool { return r < ' ' && r != '\t' && r != '\n' }

@@ -6,16 +6,11 @@
 package yamlfile
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
+	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/assay/assay/internal/textfile"
 )
 
 const (
@@ -42,23 +37,8 @@ func Read(path string) (*File, error) {
 
 // ReadText returns a file's text in UTF-8 with LF line ends, for a caller that keeps it to parse later.
 func ReadText(path string) (string, error) {
-	data, err := readCapped(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", path, err)
-	}
-	return (&File{name: path}).decodeText(data)
-}
-
-func readCapped(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, maxBytes+1))
+	data, err := textfile.Read(path, maxBytes)
+	return string(data), err
 }
 
 // Parse parses data, which messages call name.
@@ -80,23 +60,14 @@ func Parse(name string, data []byte) (*File, error) {
 }
 
 func (f *File) decodeText(data []byte) (string, error) {
-	if len(data) > maxBytes {
-		return "", fmt.Errorf("%s: the file is larger than the limit of 1 MiB; check that it is the right one", f.name)
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", fmt.Errorf("%s: decoding the text: %w", f.name, err)
-	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	for i, line := range strings.Split(text, "\n") {
-		if !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r < ' ' && r != '\t' }) {
-			return "", f.errorAt(i+1, "this line is not UTF-8 text, or holds a control character; save the file as plain UTF-8")
-		}
-		if strings.Count(line, "\t") > maxTabs {
-			return "", f.errorAt(i+1, "this line holds more than the limit of %d tabs", maxTabs)
+	data, err := textfile.Decode(f.name, data, maxBytes)
+	text, number := string(data), 0
+	for line := range strings.Lines(text) {
+		if number++; strings.Count(line, "\t") > maxTabs {
+			return "", f.errorAt(number, "this line holds more than the limit of %d tabs", maxTabs)
 		}
 	}
-	return text, nil
+	return text, err
 }
 
 // Errorf returns "name:LINE: message" for the value at path, in which list indexes are decimal strings.
@@ -106,13 +77,23 @@ func (f *File) Errorf(path []string, format string, args ...any) error {
 	return f.errorAt(line, format, args...)
 }
 
-// Scalar returns the single value at path as it was written, or "". It lets a caller look at
-// a format's version before Decode objects to the keys of a newer one.
-func (f *File) Scalar(path ...string) string {
-	if n, _ := f.find(path); n != nil {
-		return n.text
+// RequireFormat refuses a file whose key format, if it has one, is not current. Call it before
+// Decode, which would object to the keys of a newer format. Messages call the file what.
+func (f *File) RequireFormat(what string, current int) error {
+	at := []string{"format"}
+	n, _ := f.find(at)
+	if n == nil {
+		return nil
 	}
-	return ""
+	// What is no number is left to Decode.
+	switch format, err := strconv.Atoi(strings.TrimSuffix(n.text, ".0")); {
+	case err != nil || format == current:
+		return nil
+	case format > current:
+		return f.Errorf(at, "this %s has format %d, and this assay reads format %d; upgrade assay", what, format, current)
+	default:
+		return f.Errorf(at, "there is no format %d; write %d, or leave the key out", format, current)
+	}
 }
 
 func (f *File) find(path []string) (n *node, line int) {

@@ -3,13 +3,16 @@ package gateway
 import (
 	"fmt"
 	"regexp"
+	"sync"
 
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/gateway/catalog"
 	"github.com/assay/assay/reference/internal/gateway/run"
 )
 
-var usageError = regexp.MustCompile(`(?i)unknown action|unrecognized arguments|arguments are required|invalid choice`)
+var usageError = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)unknown action|unrecognized arguments|arguments are required|invalid choice`)
+})
 
 type failedRun struct {
 	run.Result
@@ -42,7 +45,7 @@ func (g *gateway) withHelp(all catalog.Catalog, request run.Request, result run.
 	if g.faults.On(fault.NoFailureHint) {
 		failed.Hint = ""
 	}
-	if (usageError.MatchString(result.Message()) || g.faults.On(fault.AlwaysUsageHelp)) && !g.faults.On(fault.NoUsageHelp) {
+	if (usageError().MatchString(result.Message()) || g.faults.On(fault.AlwaysUsageHelp)) && !g.faults.On(fault.NoUsageHelp) {
 		failed.Schema = g.usage(all, request)
 	}
 	if g.faults.On(fault.HelpMasksError) {

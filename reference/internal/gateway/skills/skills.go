@@ -94,7 +94,7 @@ func publicNames(dir string) []string {
 }
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)---[ \t]*(\n|\z)`)
+	frontMatter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\A---[ \t]*\n(.*?\n)---[ \t]*(\n|\z)`) })
 	lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
@@ -113,7 +113,7 @@ func load(dir string) (Skill, bool) {
 		Description string          `yaml:"description"`
 		Routing     catalog.Routing `yaml:"routing"`
 	}
-	parts := frontMatter.FindStringSubmatch(content)
+	parts := frontMatter().FindStringSubmatch(content)
 	if parts == nil || yaml.Unmarshal([]byte(parts[1]), &front) != nil || front.Name == "" || front.Description == "" {
 		return Skill{}, false
 	}
