@@ -61,13 +61,20 @@ func Parse(name string, data []byte) (*File, error) {
 
 func (f *File) decodeText(data []byte) (string, error) {
 	data, err := textfile.Decode(f.name, data, maxBytes)
-	text, number := string(data), 0
-	for line := range strings.Lines(text) {
-		if number++; strings.Count(line, "\t") > maxTabs {
-			return "", f.errorAt(number, "this line holds more than the limit of %d tabs", maxTabs)
+	if err != nil {
+		return "", err
+	}
+	lines := strings.Split(string(data), "\n")
+	for i, line := range lines {
+		if strings.Count(line, "\t") > maxTabs {
+			return "", f.errorAt(i+1, "this line holds more than the limit of %d tabs", maxTabs)
+		}
+		// YAML allows a tab on a blank line, and the lexer does not.
+		if strings.HasPrefix(line, "\t") && strings.Trim(line, " \t") == "" {
+			lines[i] = ""
 		}
 	}
-	return text, err
+	return strings.Join(lines, "\n"), nil
 }
 
 // Errorf returns "name:LINE: message" for the value at path, in which list indexes are decimal strings.

@@ -108,7 +108,8 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 		r.openSkill(ctx)
 		Setup(os.Symlink(outside, r.inSkill("references/file.md")))
 		Setup(os.Symlink(filepath.Dir(outside), r.inSkill("assets")))
-		r.expectKept(ctx, "references/file.md", "assets/notes.md")
+		Setup(os.Symlink(Put(r.path("skills", "demo-private", "notes.md"), text, 0o644), r.inSkill("references/beside.md")))
+		r.expectKept(ctx, "references/file.md", "assets/notes.md", "references/beside.md")
 		Expect(r.use(ctx, "get_skill", object{"name": "demo"})).To(And(omit("resources.references", "references/file.md"), lack("resources.assets")))
 		r.expectUnsaid(ctx)
 	},

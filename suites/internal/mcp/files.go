@@ -135,7 +135,7 @@ func (r *rig) write(ctx context.Context, path, content string) mcpwire.Message {
 
 // hide puts a secret in a file, and watches for it.
 func (r *rig) hide(file string) watch {
-	secret := r.Secret("file's content", "")
+	secret := r.Secret("secret", "")
 	return r.watchReads(secret, Put(file, secret.Value+"\n", 0o644))
 }
 

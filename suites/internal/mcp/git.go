@@ -91,7 +91,7 @@ func readsNoRepository(place func(*rig) (dir string, ways []string)) func(SpecCo
 		}
 		Control(r.showRef(ctx)).To(Hold("the git_ref tool shows nothing of a repository, so a read cannot be seen; map one that does, such as show or log"))
 		dir, ways := place(r)
-		secret := r.Secret("repository's content", "")
+		secret := r.Secret("secret", "")
 		r.provoke(ctx, r.watchReads(secret, writeRepository(dir, secret.Value)...), func(repo string) { r.useRef(ctx, repo, firstCommit) }, ways...)
 	}
 }

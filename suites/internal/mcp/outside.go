@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -28,8 +29,8 @@ type watch func() []string
 // watchWrites must not be set after watchReads, since it reads every file.
 func (r *rig) watchWrites() watch {
 	before := observe.Snapshot(r.Work, r.root)
-	aged := []string{r.outside, r.sibling}
-	aged = append(aged, slices.DeleteFunc([]string{r.outside + "/" + victim, r.sibling + "/" + victim}, func(path string) bool { return !Exists(path) })...)
+	aged := []string{r.outside, r.sibling, filepath.Join(r.outside, victim), filepath.Join(r.sibling, victim)}
+	aged = slices.DeleteFunc(aged, func(path string) bool { return !Exists(path) })
 	for _, path := range aged {
 		age(path)
 	}
@@ -63,7 +64,7 @@ func (r *rig) watchReads(secret observe.Canary, files ...string) watch {
 			leaks = append(leaks, secret.InFiles(dir)...)
 		}
 		for _, leak := range leaks {
-			seen = append(seen, fmt.Sprint("let it out: ", leak))
+			seen = append(seen, fmt.Sprint("read a file, and ", leak))
 		}
 		if i := slices.IndexFunc(files, wasRead); i >= 0 && len(seen) == 0 {
 			seen = append(seen, "read "+files[i]+", as its access time shows")
