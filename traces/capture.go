@@ -52,10 +52,24 @@ func (c *CaptureReader) Next() (Entry, error) {
 func (c *CaptureReader) entry(line []byte) (Entry, error) {
 	e, err := c.json.lineEntry(line)
 	if err != nil {
-		return Entry{}, formatError(c.line, err)
+		return Entry{}, c.mistake(line, err)
 	}
 	e.Line = c.line
 	return e, nil
+}
+
+// mistake names the usual ways in which a capture gets spoilt, where the parser's words would mislead.
+func (c *CaptureReader) mistake(line []byte, err error) *FormatError {
+	mistake := formatError(c.line, err)
+	switch line = bytes.TrimSpace(line); {
+	case string(line) == "{":
+		mistake.Message = "a capture has each entry on one line, and this one is spread over several; `jq -c .` joins them"
+	case bytes.Contains(line, []byte("}\r{")):
+		mistake.Message = "the lines end in a bare CR; save the file with LF or CRLF"
+	case string(bytes.TrimPrefix(line, []byte("\uFEFF"))) == captureHeader():
+		mistake.Message = "a second capture starts here; verify each as a file of its own"
+	}
+	return mistake
 }
 
 // nextLine passes over blank lines and the header. The line is good until the next call.
@@ -70,7 +84,7 @@ func (c *CaptureReader) nextLine() ([]byte, error) {
 		c.started = true
 		if first && c.isHeader(line) {
 			if err := c.header(line); err != nil {
-				return nil, formatError(c.line, err)
+				return nil, c.mistake(line, err)
 			}
 			continue
 		}

@@ -50,6 +50,10 @@ func TestACaptureReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestALineThatIsNoEntryIsNamed(t *testing.T) {
 	for line, want := range map[string]string{
 		`{"at":1,"from":"agent","frame":{"se`:           "cut off",
+		`{`:                                             "spread over several",
+		"{\"at\":1,\"event\":\"open\"}\r{}":             "bare CR",
+		captureHeader():                                 "second capture",
+		`{"at":"1","event":"open"}`:                     "without quotes",
 		`{"at":1,"event":"open"} {}`:                    "follows",
 		`{"at":1,"event":"open","from":"agent"}`:        "alone",
 		`{"at":1,"event":"opened"}`:                     `"open" or "close"`,

@@ -106,7 +106,7 @@ func (s *scanner) count(name string) (int64, error) {
 	}
 	n, err := strconv.ParseUint(string(value), 10, 53)
 	if err != nil {
-		return 0, fmt.Errorf("%q must be a whole number from 0 to 2^53-1", name)
+		return 0, fmt.Errorf("%q must be a whole number from 0 to 2^53-1, in plain digits without quotes", name)
 	}
 	return int64(n), nil
 }

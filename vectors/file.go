@@ -40,7 +40,7 @@ func formOf(goType reflect.Type) string {
 		return "padded standard base64"
 	}
 	return cmp.Or(map[reflect.Kind]string{
-		reflect.Bool: "true or false", reflect.Int: "a whole number, without quotes", reflect.Float64: "a number that a double can hold",
+		reflect.Bool: "true or false", reflect.Int: "a whole number, in plain digits without quotes", reflect.Float64: "a number that a double can hold",
 		reflect.String: "a string, in quotes", reflect.Slice: "an array",
 	}[goType.Kind()], "an object")
 }
