@@ -42,7 +42,10 @@ type Failure struct {
 // Valid allocates nothing, except to compare containers or long arrays, for a fractional multipleOf, and for unevaluated*.
 func (s *Schema) Valid(v *strictjson.Value) bool { return s.check(v, nil, nil) }
 
-// Failures lists all that is wrong with a value.
+// maxFailures keeps a long array of wrong items from taking far more memory than the value does.
+const maxFailures = 4096
+
+// Failures lists what is wrong with a value, up to 4,096 things.
 func (s *Schema) Failures(v *strictjson.Value) []Failure {
 	r := &report{set: s.place.set}
 	s.check(v, r, nil)
@@ -103,14 +106,14 @@ type report struct {
 
 // fail returns false. Without words of its own, the failure names its keyword.
 func (r *report) fail(keyword, what string) bool {
-	if r != nil {
+	if r != nil && len(r.failures) < maxFailures {
 		r.failures = append(r.failures, Failure{keyword, r.pointer, cmp.Or(what, "breaks its schema's "+keyword)})
 	}
 	return false
 }
 
 func (r *report) missing(name string) {
-	if r != nil {
+	if r != nil && len(r.failures) < maxFailures {
 		r.failures = append(r.failures, Failure{"required", r.pointer + "/" + name, "is missing"})
 	}
 }

@@ -92,7 +92,7 @@ func (r *Result) settle(e settlement.Evidence) {
 func judgeFolder(ctx context.Context, result *Result) error {
 	files := map[string]jsvalue.Value{}
 	for _, name := range []string{bundleFile, stateFile, observationFile, acknowledgementFile, settlementFile} {
-		file, err := os.Open(filepath.Join(result.File, name))
+		file, err := openRegular(filepath.Join(result.File, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
@@ -116,6 +116,14 @@ func judgeFolder(ctx context.Context, result *Result) error {
 	}
 	result.settle(assemble(files))
 	return nil
+}
+
+func openRegular(path string) (*os.File, error) {
+	// Opening a pipe would block.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	return os.Open(path)
 }
 
 // inFile does not wrap, so that a line of this file is not shown as a line of the folder.

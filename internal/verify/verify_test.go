@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/assay/assay/traces"
@@ -32,6 +34,16 @@ func TestEndlessInputGetsAnAnswer(t *testing.T) {
 		if err != nil || result.Verdict != Unreadable || !strings.Contains(result.String(), want) {
 			t.Errorf("got %v, %v; want %s", result, err, want)
 		}
+	}
+}
+
+func TestAPipeInAFolderOfEvidenceIsNotWaitedFor(t *testing.T) {
+	dir := t.TempDir()
+	if err := syscall.Mkfifo(filepath.Join(dir, bundleFile), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if result, err := (Verifier{}).File(t.Context(), dir); err != nil || !strings.Contains(result.String(), "evidence.json: not a regular file") {
+		t.Errorf("got %v, %v", result, err)
 	}
 }
 
