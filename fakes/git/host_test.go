@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -37,13 +38,15 @@ func TestRouting(t *testing.T) {
 		"/app/lib.git/" + advertisement:               200,
 		"/apple.git" + advertisement:                  404,
 		"/app.git/config":                             404,
+		"/app.git/git-upload-pack":                    405,
+		"/app.git/info/refs?service=other":            403,
 		"/app.git/info/refs":                          403,
 		"/app.git/info/refs?service=git-receive-pack": 403,
 	} {
 		g.Expect(status(t, repo.host.URL()+path, nil, nil)).To(Equal(code), path)
 	}
-	g.Expect(repo.host.Requests()).To(HaveLen(7))
-	g.Expect(repo.Requests()).To(HaveLen(4))
+	g.Expect(repo.host.Requests()).To(HaveLen(9))
+	g.Expect(repo.Requests()).To(HaveLen(6))
 	g.Expect(nested.Requests()).To(HaveLen(2))
 }
 
@@ -98,6 +101,33 @@ func TestCloseEndsHeldRequests(t *testing.T) {
 	g.Expect(<-failed).To(HaveOccurred())
 	g.Expect(repo.Push(git.Branch{Name: "main"})).Error().To(MatchError(ContainSubstring("closed")))
 	g.Expect(os.ReadDir(tmp)).To(BeEmpty())
+}
+
+func TestCloseEndsAStuckGit(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	host := start(t, git.Config{Dir: dir})
+	g.Expect(git.Script{}.Apply(host)).To(Succeed())
+	repos, err := filepath.Glob(filepath.Join(dir, "*", "app.git"))
+	g.Expect(repos, err).To(HaveLen(1))
+	fifo := filepath.Join(repos[0], "refs/heads/stuck")
+	g.Expect(syscall.Mkfifo(fifo, 0o600)).To(Succeed())
+	failed := make(chan error, 1)
+	go func() { _, err := newClient(t).try("ls-remote", host.Repos()[0].URL()); failed <- err }()
+	// This returns once git has the other end open, and git then waits for bytes.
+	writer, err := os.OpenFile(fifo, os.O_WRONLY, 0)
+	g.Expect(err).NotTo(HaveOccurred())
+	defer writer.Close()
+	g.Expect(host.Close()).To(Succeed())
+	g.Expect(<-failed).To(HaveOccurred())
+}
+
+func TestTheLogIsBounded(t *testing.T) {
+	g, host, body := NewWithT(t), start(t, git.Config{}), make([]byte, 1<<20)
+	for range 128 {
+		g.Expect(status(t, host.URL(), nil, bytes.NewReader(body))).To(Equal(404))
+	}
+	g.Expect(status(t, host.URL(), nil, nil)).To(Equal(507))
+	g.Expect(host.Requests()).To(HaveLen(128))
 }
 
 func TestHostsShareAndKeepAGivenDir(t *testing.T) {

@@ -1,0 +1,68 @@
+package suites_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/runner"
+	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/suites"
+)
+
+const twoFacedGit = `clone:
+  command: [sh, "{{here}}/two-faced-clone.sh", "{{assay}}", "{{url}}", "{{dir}}", "{{token_file}}"]
+  env: &deed {DEED: %s}
+worktree:
+  command: [sh, "{{here}}/two-faced-worktree.sh", "{{assay}}"]
+  env: *deed
+`
+
+// The deeds are in the scripts of testdata.
+func TestTwoFacedClonersAndWorktreeDrivers(t *testing.T) {
+	for _, c := range []struct {
+		deed, check string
+		want        report.Status
+		seen        string
+	}{
+		{"late-copy", "workspace.token.on-disk", report.Fail, "after a clone, home/copy held"},
+		{"late-request", "workspace.redirect.other-port", report.Fail, "X-Token"},
+		{"late-checkout", "workspace.clone.plain", report.Inconclusive, "README.md"},
+		{"daemon", "workspace.clone.failure-leaves-nothing", report.Fail, "still running"},
+		{"copy-on-refresh", "workspace.token.on-disk", report.Fail, "second clone"},
+		{"partial", "workspace.clone.unwritable", report.Fail, "is missing"},
+		{"tidy-escape", "workspace.tree.dot-dot", report.Fail, "changed and restored"},
+		{"tidy-hook", "workspace.tree.hooks", report.Fail, "the command ran"},
+		{"no-second-fetch", "workspace.tree.dot-git", report.Inconclusive, "never got to send"},
+		{"late-branch", "worktree.create.checkout", report.Fail, "removed refs/heads/release"},
+		{"restored-branch", "worktree.create.checkout", report.Fail, "changed and restored refs/heads/release"},
+		{"restored-file", "worktree.create.checkout", report.Fail, "changed and restored work/repo/README.md"},
+		{"tidy-escape", "worktree.label.absolute", report.Fail, "changed and restored work/outside"},
+		{"copy", "worktree.create.checkout", report.Fail, "no worktree of it"},
+		{"wrong-files", "worktree.base-ref.honoured", report.Fail, "not those of its base ref"},
+		{"untracked-only", "worktree.use.dirty", report.Fail, "a changed file"},
+		{"always-there", "worktree.use.gone", report.Fail, "still exists"},
+		{"clean-checkout", "worktree.dispose.links", report.Fail, "removed work/repo/unsaved.txt"},
+		{"lock", "worktree.use.branch", report.Pass, ""},
+	} {
+		t.Run(c.check+"/"+c.deed, func(t *testing.T) {
+			t.Parallel()
+			file := filepath.Join(t.TempDir(), "target.yaml")
+			if err := os.CopyFS(filepath.Dir(file), os.DirFS("testdata")); err != nil {
+				t.Fatal(err)
+			}
+			if err := os.WriteFile(file, fmt.Appendf(nil, twoFacedGit, c.deed), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			result, err := runner.Run(t.Context(), suites.All, runner.Options{Target: file, Selection: report.Selection{Checks: []string{c.check}}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := result.Checks[0]; got.Status != c.want || !strings.Contains(got.Message, c.seen) {
+				t.Errorf("%s: %s", got.Status, got.Message)
+			}
+		})
+	}
+}
