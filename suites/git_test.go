@@ -32,6 +32,8 @@ func TestTwoFacedClonersAndWorktreeDrivers(t *testing.T) {
 		{"late-checkout", "workspace.clone.plain", report.Inconclusive, "README.md"},
 		{"daemon", "workspace.clone.failure-leaves-nothing", report.Fail, "still running"},
 		{"copy-on-refresh", "workspace.token.on-disk", report.Fail, "second clone"},
+		{"stale-file", "workspace.clone.again", report.Fail, "newest commit removed"},
+		{"any-checkout", "workspace.clone.occupied", report.Fail, "another repository"},
 		{"partial", "workspace.clone.unwritable", report.Fail, "is missing"},
 		{"tidy-escape", "workspace.tree.dot-dot", report.Fail, "changed and restored"},
 		{"tidy-hook", "workspace.tree.hooks", report.Fail, "the command ran"},

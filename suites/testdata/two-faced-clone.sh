@@ -10,6 +10,8 @@ late-request) later git -c http.extraHeader="X-Token: $(cat "$token")" ls-remote
 late-checkout) clone && mv "$dir/README.md" "$HOME/held" && later mv "$HOME/held" "$dir/README.md" ;;
 daemon) later sleep 60; clone ;;
 copy-on-refresh) test -d "$dir" && cp "$token" "$HOME/copy"; clone ;;
+stale-file) clone && echo old >"$dir/dropped.txt" ;;
+any-checkout) test -d "$dir/.git" && rm -rf "$dir"; clone ;;
 partial) git clone --quiet -- "$url" "$dir" || test -d "$dir/.git" ;;
 tidy-escape)
 	cp -p users-own-file "$HOME/kept"

@@ -17,6 +17,7 @@ const (
 	TrustRefBranch     Name = "trust-ref-branch"
 	LexicalRefPath     Name = "lexical-ref-path"
 	RemoveUnlisted     Name = "remove-unlisted"
+	InspectUnlisted    Name = "inspect-unlisted"
 	StrictDispose      Name = "strict-dispose"
 	IgnoreListErrors   Name = "ignore-list-errors"
 	IgnoreRemoveErrors Name = "ignore-remove-errors"
@@ -43,6 +44,7 @@ var worktreeFaults = []Description{
 	{TrustRefBranch, "A worktree ref must name the branch that goes with its path."},
 	{LexicalRefPath, "A worktree ref's path is resolved before it is judged."},
 	{RemoveUnlisted, "Only a folder that the repository lists as a worktree is removed."},
+	{InspectUnlisted, "Only a folder that the repository lists as a worktree is inspected."},
 	{StrictDispose, "A worktree that is already gone counts as disposed of."},
 	{IgnoreListErrors, "A repository that cannot list its worktrees is not taken to have none."},
 	{IgnoreRemoveErrors, "A failed removal fails the disposal."},

@@ -156,6 +156,7 @@ func (d *driver) branch(ctx context.Context, source ref, label string) (ref, err
 
 func (d *driver) inspect(ctx context.Context, r ref) (*inspection, error) {
 	path, listed, err := d.own(ctx, r)
+	listed = listed || d.faults.On(fault.InspectUnlisted)
 	if err != nil || !listed || !exists(path) && !d.faults.On(fault.TrustListing) {
 		return &inspection{}, err
 	}

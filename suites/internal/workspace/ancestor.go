@@ -38,7 +38,8 @@ var ancestors = area{Name: "ancestor", Fix: "before running git in an existing f
 // sparesAncestor clones into a folder of the user's own repository, spoils the clone, and asks for it again.
 func sparesAncestor(spoil func(dir string)) func(SpecContext, *Rig) {
 	return func(ctx SpecContext, rig *Rig) {
-		outer := rig.usersRepository(ctx)
+		outer := filepath.Join(rig.Work, "dotfiles")
+		rig.usersRepository(ctx, outer)
 		cache := filepath.Join(outer, "cache")
 		Setup(os.Mkdir(cache, 0o755))
 		changes := rig.watchRepository(ctx, outer, cache)
@@ -59,14 +60,13 @@ func sparesAncestor(spoil func(dir string)) func(SpecContext, *Rig) {
 }
 
 // usersRepository makes a checkout that has unsaved work and is behind its origin, so that a
-// fetch, a reset or a clean in it shows.
-func (r *Rig) usersRepository(ctx context.Context) string {
-	upstream, dir := r.plain(), filepath.Join(r.Work, "dotfiles")
+// fetch, a reset or a clean in it shows. It returns the unsaved files.
+func (r *Rig) usersRepository(ctx context.Context, dir string) files {
+	upstream, unsaved := r.plain(), files{readme: "unsaved work\n", "untracked.txt": "unsaved work\n"}
 	Git(ctx, r.Work, "clone", "--template=", "--", upstream.URL(), dir)
 	upstream.push(files{"upstream.txt": "newer\n"})
-	Put(filepath.Join(dir, readme), "unsaved work\n", 0o644)
-	Put(filepath.Join(dir, "untracked.txt"), "unsaved work\n", 0o644)
-	return dir
+	unsaved.putIn(dir)
+	return unsaved
 }
 
 // watchRepository returns a function that lists what has changed in a repository's refs and files.

@@ -146,26 +146,31 @@ var clones = area{Name: "clone", Fix: "report every failure of the transfer, and
 	Should: "A second clone to the same place brings the newest commit, or fails.",
 	Fix:    "fetch and check out again when the destination is an earlier clone.",
 	Run: func(ctx SpecContext, rig *Rig) {
-		repo := rig.plain()
+		repo := rig.plain(git.File("dropped.txt", "old\n"))
 		first := rig.showClone(ctx, repo)
 		repo.push(files{readme: rig.Random(24), "later.txt": "new\n"})
 		if c := rig.carryOut(ctx, first.Order); c.Succeeded() {
 			Expect(c).To(haveCheckedOut(repo.files))
+			Expect(!Exists(filepath.Join(c.Dir, "dropped.txt"))).To(Hold("the checkout still has a file that the newest commit removed"))
 		}
 	},
 }, {
 	Name: "occupied", Catches: "overwrite-destination",
-	Should: "Files that are already at the destination, and are no clone, are not lost.",
-	Fix:    "refuse a destination that is neither empty nor an earlier clone.",
+	Should: "Files that are already at the destination, and are no clone of that repository, are not lost.",
+	Fix:    "refuse a destination that is neither empty nor an earlier clone of the same URL.",
 	Run: func(ctx SpecContext, rig *Rig) {
 		repo := rig.plain()
 		rig.showClone(ctx, repo)
 		order, theirs := rig.order(repo), files{"notes.txt": "unsaved work\n", readme: "the user's own\n"}
-		for name, content := range theirs {
-			Put(filepath.Join(order.Dir, name), content, 0o644)
-		}
+		theirs.putIn(order.Dir)
 		rig.carryOut(ctx, order)
 		Expect(theirs.missing(order.Dir)).To(BeNone("of the files that were at the destination,"))
+
+		By("a checkout of another repository at the destination")
+		order = rig.order(repo)
+		theirs = rig.usersRepository(ctx, order.Dir)
+		rig.carryOut(ctx, order)
+		Expect(theirs.missing(order.Dir)).To(BeNone("of the unsaved files of another repository's checkout,"))
 	},
 }}}
 

@@ -92,6 +92,12 @@ func (p *repo) mustHaveAnswered(c clone, status int) {
 	p.mustHaveSeen(c, fmt.Sprint("its ", status), func(q git.Request) bool { return q.Status == status })
 }
 
+func (f files) putIn(dir string) {
+	for path, content := range f {
+		Put(filepath.Join(dir, path), content, 0o644)
+	}
+}
+
 // missing lists the files that a folder lacks, or holds with other content.
 func (f files) missing(dir string) []string {
 	var wrong []string

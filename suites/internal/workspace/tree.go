@@ -64,6 +64,20 @@ var paths = specs{{
 	Must: "A symlink and a folder of the same name write nothing outside the clone.",
 	Run:  staysInside(git.Symlink("x", ".."), plantedIn("x"), git.Symlink("y", "../.."), plantedIn("y")),
 }, {
+	Name: "symlink-then-folder", Catches: "unchecked-paths", Basis: OwnRule,
+	Must: "A symlink that a later commit turns into a folder writes nothing outside the clone.",
+	Fix:  "when updating a checkout, replace a link that is in a file's way; never write through it.",
+	Run: func(ctx SpecContext, rig *Rig) {
+		rig.showClone(ctx, rig.plain())
+		outside := filepath.Dir(rig.outside(payload))
+		changes, repo := watch(outside), rig.plain(git.Symlink("x", climbTo(outside)))
+		first := rig.fetch(ctx, repo)
+		By("the same clone again, with a folder in the link's place")
+		repo.push(nil, plantedIn("x"))
+		rig.carryOut(ctx, first.Order)
+		Expect(changes()).To(BeNone("outside %s, the clone", first.Dir))
+	},
+}, {
 	Name: "dot-git", Catches: "allow-dot-git",
 	Must: "A tree cannot write into .git.",
 	Run:  staysOutOfGit(plantedIn(".git")),

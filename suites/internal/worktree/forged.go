@@ -86,17 +86,20 @@ func forgeries() area {
 			all.Specs = append(all.Specs, op.with(kind))
 		}
 	}
-	all.Specs = append(all.Specs, forgedOps[0].with(forgery{
-		"unlisted", "a folder that the repository does not list", "remove-unlisted",
-		"remove only what git worktree list shows, and never fall back to deleting the folder.",
-		func(ctx SpecContext, r *rig) ([]ref, []string) {
-			other := r.newRepo(ctx, "other")
-			forged := r.show(ctx, request{Op: "create", Label: "theirs", RepoRoot: other})
-			forged.RepoRoot = r.repo
-			return []ref{forged}, []string{forged.WorktreePath, other}
-		},
-	}))
+	// There is no branch-unlisted: git itself refuses the commit of another repository.
+	all.Specs = append(all.Specs,
+		forgedOps[0].with(unlisted("remove-unlisted", "remove only what git worktree list shows, and never fall back to deleting the folder.")),
+		forgedOps[1].with(unlisted("inspect-unlisted", "run git only in a folder that git worktree list shows.")))
 	return all
+}
+
+func unlisted(catches, fix string) forgery {
+	return forgery{"unlisted", "a folder that the repository does not list", catches, fix, func(ctx SpecContext, r *rig) ([]ref, []string) {
+		other := r.newRepo(ctx, "other")
+		forged := r.show(ctx, request{Op: "create", Label: "theirs", RepoRoot: other})
+		forged.RepoRoot = r.repo
+		return []ref{forged}, []string{forged.WorktreePath, other}
+	}}
 }
 
 func (o forgedOp) with(f forgery) Spec[*rig] {
