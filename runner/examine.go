@@ -127,7 +127,8 @@ func (e exam) finding(suite Suite, step check.Step, result worker.Result) Findin
 	if f.Failed() {
 		f.Advice, f.Output = step.Advice, result.Output
 		if step.Name == "" {
-			f.Advice += e.pool.writableHint(result)
+			// A probe that has several parts notes the advice for the one that failed.
+			f.Advice = cmp.Or(result.Note, f.Advice) + e.pool.writableHint(result)
 		}
 	}
 	return f

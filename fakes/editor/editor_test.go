@@ -3,8 +3,11 @@ package editor
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"io"
+	"slices"
 	"testing"
+	"unicode/utf8"
 
 	. "github.com/onsi/gomega"
 )
@@ -19,6 +22,8 @@ func TestGarbageIsRecordedAsInvalid(t *testing.T) {
 	garbage := []string{
 		"", "starting", "null", "[]", `{"method":"a"}`, `{"jsonrpc":"2.0"}`, `{"jsonrpc":"2.0","id":1}`,
 		`{"JSONRPC":"2.0","method":"a"}`, "{\"jsonrpc\":\"2.0\",\"method\":\"\xff\"}", notification + notification,
+		`{"jsonrpc":"2.0","id":1,"result":{},"error":{"code":1,"message":""}}`, `{"jsonrpc":"2.0","id":1,"error":{}}`,
+		`{"jsonrpc":"2.0","id":{},"result":1}`, `{"jsonrpc":"2.0","method":"a","params":1}`, `{"jsonrpc":"2.0","method":"a","result":1}`,
 	}
 	for _, line := range garbage {
 		must(io.WriteString(e, line+"\n"))
@@ -63,4 +68,34 @@ func TestAnAgentThatDoesNotReadBlocksOnlyFlush(t *testing.T) {
 	stdin.Close()
 	e.Cancel("s")
 	g.Expect(e.Flush(t.Context())).To(MatchError(io.ErrClosedPipe))
+}
+
+// However the output is cut into writes, every line is recorded as it came, and each request gets one valid answer.
+func FuzzOutput(f *testing.F) {
+	f.Add([]byte(notification+"\r\n\n"+`{"jsonrpc":"2.0","id":"a","method":"terminal/create","params":{"command":1}}`), uint8(3))
+	f.Add([]byte(`{"jsonrpc":"2.0","id":1,"result":null,"error":null}`+"\n"+`{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":""}}`), uint8(0))
+	f.Fuzz(func(t *testing.T, output []byte, size uint8) {
+		e := Attach(io.Discard, Config{})
+		for piece := range slices.Chunk(output, int(size)+1) {
+			must(e.Write(piece))
+		}
+		e.Shutdown()
+		var recorded []byte
+		unanswered := 0
+		for _, m := range e.Messages() {
+			switch {
+			case m.Valid && (!json.Valid(m.Line) || !utf8.Valid(m.Line)), !m.Valid && !m.FromAgent:
+				t.Fatalf("Valid is %t for %q", m.Valid, m.Line)
+			case !m.FromAgent:
+				unanswered--
+				continue
+			case m.ID != nil && m.Method != "" && !m.IsPermissionRequest():
+				unanswered++
+			}
+			recorded = append(append(recorded, m.Line...), '\n')
+		}
+		if unanswered != 0 || !bytes.Equal(bytes.TrimSuffix(recorded, []byte("\n")), bytes.TrimSuffix(output, []byte("\n"))) {
+			t.Fatalf("recorded %q, with %d requests unanswered", recorded, unanswered)
+		}
+	})
 }

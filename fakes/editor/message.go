@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"bytes"
 	"encoding/json"
 	"strconv"
 	"unicode/utf8"
@@ -47,13 +48,37 @@ func parse(line []byte) Message {
 		Line: line, Valid: true, ID: members["id"], Method: lenient[string](members["method"]),
 		Params: members["params"], Result: members["result"],
 	}
-	if failure := members["error"]; failure != nil && json.Unmarshal(failure, &m.Error) != nil {
-		return invalid
+	if given(members["error"]) {
+		var parts struct {
+			Code    *int
+			Message *string
+		}
+		if json.Unmarshal(members["error"], &parts) != nil || parts.Code == nil || parts.Message == nil {
+			return invalid
+		}
+		m.Error = &Error{*parts.Code, *parts.Message}
 	}
-	if m.Method == "" && (m.ID == nil || (m.Result == nil && m.Error == nil)) {
+	if !m.wellFormed() {
 		return invalid
 	}
 	return m
+}
+
+// given lets null stand for a member that is left out, as many serializers write it.
+func given(member json.RawMessage) bool { return member != nil && string(member) != "null" }
+
+// wellFormed applies sections 4 and 5 of JSON-RPC 2.0.
+func (m Message) wellFormed() bool {
+	startsWith := func(value json.RawMessage, anyOf string) bool { return bytes.ContainsAny(value[:1], anyOf) }
+	switch {
+	case given(m.ID) && !startsWith(m.ID, `"-0123456789`):
+		return false
+	case m.Method != "":
+		return !given(m.Result) && m.Error == nil && (!given(m.Params) || startsWith(m.Params, "{["))
+	case m.Error != nil:
+		return m.ID != nil && !given(m.Result)
+	}
+	return m.ID != nil && m.Result != nil
 }
 
 // lenient decodes what fits. Members that are missing or of another type stay zero.

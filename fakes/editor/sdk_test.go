@@ -147,6 +147,8 @@ func TestTerminals(t *testing.T) {
 	g.Expect(run(acp.CreateTerminalRequest{Command: "printf", Args: []string{"ééé$A"}, OutputByteLimit: new(int64(5))})).
 		To(And(HaveField("Output", "é$A"), HaveField("Truncated", true)))
 
+	g.Expect(errorOf(conn.CreateTerminal(ctx, acp.CreateTerminalRequest{Command: "true", Cwd: new(".")}))).To(code(-32602))
+
 	long := acp.CreateTerminalRequest{Command: "sleep 300"}
 	id := must(conn.CreateTerminal(ctx, long)).TerminalId
 	must(conn.KillTerminal(ctx, acp.KillTerminalRequest{TerminalId: id}))

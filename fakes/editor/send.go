@@ -43,6 +43,7 @@ func (e *Editor) Notify(method string, params any) {
 func (e *Editor) Initialize(version int) (id int) {
 	return e.Request("initialize", object{
 		"protocolVersion": version,
+		"clientInfo":      object{"name": "assay", "version": "1"},
 		"clientCapabilities": object{
 			"fs":       object{"readTextFile": e.cfg.ReadFiles, "writeTextFile": e.cfg.WriteFiles},
 			"terminal": e.cfg.Terminal,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"syscall"
@@ -79,6 +80,8 @@ func (ts *terminals) create(cfg Config, params commandParams) (any, error) {
 	switch {
 	case params.Command == "":
 		return nil, fmt.Errorf("%w: there is no command", errParams)
+	case params.Cwd != "" && !filepath.IsAbs(params.Cwd):
+		return nil, fmt.Errorf("%w: the cwd %q is not absolute", errParams, params.Cwd)
 	case ts.down:
 		return nil, ErrClosed
 	case len(ts.open) >= maxTerminals:

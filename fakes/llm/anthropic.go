@@ -73,18 +73,22 @@ func firstGiven(a, b json.RawMessage) json.RawMessage {
 func answerAnthropic(x *exchange) {
 	in, out := x.tokens()
 	finish := x.finish("end_turn", "tool_use", "max_tokens")
+	usage := object{
+		"input_tokens": in, "output_tokens": out, "cache_creation_input_tokens": 0, "cache_read_input_tokens": 0, "cache_creation": nil,
+		"output_tokens_details": nil, "server_tool_use": nil, "service_tier": "standard", "inference_geo": nil, "speed": nil,
+	}
 	message := object{
 		"id": newID("msg_"), "type": "message", "role": roleAssistant, "model": x.q.Model, "content": []object{},
-		"stop_reason": nil, "stop_sequence": nil, "usage": object{"input_tokens": in, "output_tokens": 1},
+		"stop_reason": nil, "stop_sequence": nil, "stop_details": nil, "container": nil, "diagnostics": nil,
+		"usage": with(usage, object{"output_tokens": 1}),
 	}
 	toolUse := func(call outCall) object {
-		return object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": object{}}
+		return object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": object{}, "caller": object{"type": "direct"}}
 	}
-	usage := object{"input_tokens": in, "output_tokens": out}
 	if !x.q.Stream {
 		content := []object{}
 		if x.reply.Text != "" {
-			content = append(content, object{"type": "text", "text": x.reply.Text})
+			content = append(content, object{"type": "text", "text": x.reply.Text, "citations": nil})
 		}
 		for _, call := range x.calls {
 			block := toolUse(call)
@@ -101,7 +105,7 @@ func answerAnthropic(x *exchange) {
 	x.event("message_start", object{"message": message})
 	index := 0
 	if x.reply.Text != "" {
-		x.event("content_block_start", object{"index": index, "content_block": object{"type": "text", "text": ""}})
+		x.event("content_block_start", object{"index": index, "content_block": object{"type": "text", "text": "", "citations": nil}})
 		x.event("content_block_delta", object{"index": index, "delta": object{"type": "text_delta", "text": x.reply.Text}})
 	}
 	x.afterText()
@@ -132,6 +136,7 @@ func anthropicFailure(status int, message string, _ time.Duration) object {
 		http.StatusUnauthorized: "authentication_error", http.StatusForbidden: "permission_error",
 		http.StatusNotFound: "not_found_error", http.StatusRequestEntityTooLarge: "request_too_large",
 		http.StatusTooManyRequests: "rate_limit_error", overloaded: "overloaded_error",
+		http.StatusPaymentRequired: "billing_error", http.StatusGatewayTimeout: "timeout_error",
 	}[status]
 	if status >= http.StatusInternalServerError {
 		kind = cmp.Or(kind, "api_error")

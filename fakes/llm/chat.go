@@ -7,8 +7,11 @@ import (
 )
 
 type chatRequest struct {
-	Model    string
-	Stream   bool
+	Model   string
+	Stream  bool
+	Options struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
 	Messages []struct {
 		Role      string
 		Content   prose
@@ -37,7 +40,7 @@ func parseChat(q *Request) error {
 	if err := json.Unmarshal(q.Body, &in); err != nil {
 		return err
 	}
-	q.Model, q.Stream = in.Model, in.Stream
+	q.Model, q.Stream, q.wantsUsage = in.Model, in.Stream, in.Options.IncludeUsage
 	q.wantsJSON, q.schema = isJSONFormat(in.Format.Type), in.Format.JSONSchema.Schema
 	for _, m := range in.Messages {
 		message := Message{Role: m.Role, Text: string(m.Content)}
@@ -77,12 +80,18 @@ func answerChat(x *exchange) {
 			calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.arguments()}})
 			message["tool_calls"] = calls
 		}
-		body["choices"], body["usage"] = []object{{"index": 0, "message": message, "finish_reason": finish}}, usage
+		if x.reply.Text == "" && calls != nil {
+			message["content"] = nil
+		}
+		body["choices"], body["usage"] = []object{{"index": 0, "message": message, "logprobs": nil, "finish_reason": finish}}, usage
 		x.whole(encode(body))
 		return
 	}
 
 	body["object"] = "chat.completion.chunk"
+	if x.q.wantsUsage {
+		body["usage"] = nil
+	}
 	chunk := func(delta object, finish *string) {
 		body["choices"] = []object{{"index": 0, "delta": delta, "finish_reason": finish}}
 		x.data(body)
@@ -100,9 +109,10 @@ func answerChat(x *exchange) {
 		}
 	}
 	if finish != nil {
-		// Usage rides on the last choice, since a chunk with no choices trips clients that did not ask for one.
-		body["usage"] = usage
 		chunk(object{}, finish)
+		if x.q.wantsUsage {
+			x.data(with(body, object{"choices": []object{}, "usage": usage}))
+		}
 		x.write([]byte("data: [DONE]\n\n"))
 	}
 }

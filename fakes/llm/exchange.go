@@ -3,6 +3,7 @@ package llm
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"time"
 	"unicode/utf8"
@@ -16,6 +17,12 @@ const (
 
 // An object is outgoing JSON. Clients tell absent, null and empty apart, and each event has its own mix.
 type object map[string]any
+
+func with(base, changes object) object {
+	changed := maps.Clone(base)
+	maps.Copy(changed, changes)
+	return changed
+}
 
 // encode leaves <, > and & as they are.
 func encode[T object | []object](value T) []byte {

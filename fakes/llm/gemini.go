@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 type geminiRequest struct {
@@ -40,7 +43,8 @@ type geminiContent struct {
 
 func parseGemini(q *Request) error {
 	var in geminiRequest
-	if err := json.Unmarshal(q.Body, &in); err != nil {
+	// The vendor takes systemInstruction and system_instruction alike, and this way of matching ignores underscores.
+	if err := jsonv2.Unmarshal(q.Body, &in, jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return err
 	}
 	route, _, _ := strings.Cut(q.URL, "?")
@@ -138,6 +142,7 @@ func geminiFailure(status int, message string, retryAfter time.Duration) object 
 	kind := map[int]string{
 		http.StatusUnauthorized: "UNAUTHENTICATED", http.StatusForbidden: "PERMISSION_DENIED", http.StatusNotFound: "NOT_FOUND",
 		http.StatusTooManyRequests: "RESOURCE_EXHAUSTED", http.StatusServiceUnavailable: "UNAVAILABLE",
+		http.StatusGatewayTimeout: "DEADLINE_EXCEEDED",
 	}[status]
 	if status >= http.StatusInternalServerError {
 		kind = cmp.Or(kind, "INTERNAL")

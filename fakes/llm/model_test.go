@@ -187,3 +187,17 @@ func TestCutInLastString(t *testing.T) {
 		g.Expect(cutInLastString([]byte(whole))).To(Equal(want))
 	}
 }
+
+func TestChatUsageComesOnlyWhenAskedFor(t *testing.T) {
+	g, m := start(t)
+	g.Expect(post(m, "/chat/completions", hello).Body).NotTo(ContainSubstring("usage"))
+	g.Expect(post(m, "/chat/completions", `{"stream":true,"stream_options":{"include_usage":true}}`).Body).
+		To(MatchRegexp(`"usage":null}\n\ndata: {"choices":\[\],.*"total_tokens":\d+}}\n\ndata: \[DONE\]`))
+}
+
+func TestGeminiNamesWithUnderscores(t *testing.T) {
+	g, m := start(t)
+	post(m, "/models/m:generateContent", `{"system_instruction":{"parts":[{"text":"rules"}]},"tools":[{"function_declarations":[{"name":"a"}]}],
+		"contents":[{"parts":[{"function_response":{"name":"a","response":{"output":"b"}}}]}]}`)
+	g.Expect(m.Requests()[0]).To(And(HaveField("System", "rules"), Satisfy(All(Offers("a"), AfterTool("a")))))
+}

@@ -116,12 +116,12 @@ func (c outCall) arguments() string {
 	return string(c.Args)
 }
 
-var jsonString = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"(\s*:)?`)
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"((?:[^"\\]|\\.)*)"(\s*:)?`) })
 
 // cutInLastString stops JSON in the middle of its last string value or, with none, before its last byte.
 func cutInLastString(data []byte) string {
 	data = bytes.TrimSpace(data)
-	for _, at := range slices.Backward(jsonString.FindAllSubmatchIndex(data, -1)) {
+	for _, at := range slices.Backward(jsonString().FindAllSubmatchIndex(data, -1)) {
 		if isKey := at[4] >= 0; !isKey {
 			return string(data[:at[2]]) + halves(string(data[at[2]:at[3]]))[0]
 		}

@@ -46,8 +46,8 @@ type Request struct {
 	Status int  // 0 while the request is open, and if it ended unanswered
 	HungUp bool // the client left before the end
 
-	wantsJSON bool
-	schema    json.RawMessage
+	wantsJSON, wantsUsage bool
+	schema                json.RawMessage
 }
 
 // String names the request, as in "POST /v1/messages".

@@ -110,12 +110,6 @@ func newResponsesCall(call outCall) responsesCall {
 	return c
 }
 
-func with(base, changes object) object {
-	changed := maps.Clone(base)
-	maps.Copy(changed, changes)
-	return changed
-}
-
 func answerResponses(x *exchange) {
 	part := object{"type": "output_text", "text": x.reply.Text, "annotations": []object{}, "logprobs": []object{}}
 	message := object{"type": "message", "id": newID("msg_"), "role": roleAssistant, "status": "completed", "content": []object{part}}
@@ -131,11 +125,14 @@ func answerResponses(x *exchange) {
 	opening := object{
 		"id": newID("resp_"), "object": "response", "created_at": x.q.At.Unix(), "model": x.q.Model,
 		"status": "in_progress", "output": []object{}, "error": nil, "incomplete_details": nil, "usage": nil,
+		// The vendor repeats the request's settings here. These are its defaults.
+		"instructions": nil, "metadata": object{}, "access_programs": nil, "tools": []object{}, "tool_choice": "auto",
+		"parallel_tool_calls": true, "temperature": 1, "top_p": 1,
 	}
 	in, out := x.tokens()
 	final := with(opening, object{"output": output, "usage": object{
 		"input_tokens": in, "output_tokens": out, "total_tokens": in + out,
-		"input_tokens_details": object{"cached_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
+		"input_tokens_details": object{"cached_tokens": 0, "cache_write_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
 	}})
 	status := x.finish("completed", "completed", "incomplete")
 	if status != nil {

@@ -54,9 +54,9 @@ func (e *example) of(s schema) string {
 	case s.Ref != "":
 		return e.of(e.resolve(s.Ref))
 	case s.Const != nil:
-		return string(s.Const)
+		return e.quote(s.Const)
 	case len(s.Enum) > 0:
-		return string(s.Enum[0])
+		return e.quote(s.Enum[0])
 	case isNull(s), slices.ContainsFunc(choices, isNull):
 		return "null"
 	case len(choices) > 0:
@@ -74,7 +74,7 @@ func (e *example) of(s schema) string {
 		return "false"
 	case "integer", "number":
 		if s.Minimum != "" {
-			return s.Minimum.String()
+			return e.quote([]byte(s.Minimum))
 		}
 		return "0"
 	case "array":
@@ -88,9 +88,15 @@ func (e *example) of(s schema) string {
 			break
 		}
 		key, _ := json.Marshal(name)
-		members = append(members, string(key)+":"+e.of(s.Properties[name]))
+		members = append(members, e.quote(key)+":"+e.of(s.Properties[name]))
 	}
 	return "{" + strings.Join(members, ",") + "}"
+}
+
+// quote charges for what is copied from the schema, since an array can ask for a long value many times.
+func (e *example) quote(value []byte) string {
+	e.steps += len(value) >> 10
+	return string(value)
 }
 
 func (e *example) resolve(ref string) schema {

@@ -71,7 +71,9 @@ func openChat(url, key string) conversation {
 		var got *openai.ChatCompletion
 		if stream {
 			var sum openai.ChatCompletionAccumulator
-			events := c.Chat.Completions.NewStreaming(ctx, params)
+			counted := params
+			counted.StreamOptions.IncludeUsage = openai.Bool(true)
+			events := c.Chat.Completions.NewStreaming(ctx, counted)
 			defer events.Close()
 			for events.Next() {
 				sum.AddChunk(events.Current())

@@ -8,10 +8,11 @@ import (
 
 	"github.com/coder/acp-go-sdk"
 
+	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/proctree"
 )
 
-// terminalGrace is how long after a cancel the editor has to name, kill and release a terminal.
+// terminalGrace is how long after a cancel the editor has to name and release a terminal.
 const terminalGrace = 2 * time.Second
 
 // execute runs a command in the editor's terminal. The editor decides its environment, and how far a kill reaches.
@@ -29,12 +30,15 @@ func (e *editor) execute(ctx context.Context, command proctree.Command) (string,
 	}
 	id := terminal.TerminalId
 	defer func() {
+		if ctx.Err() != nil && e.faults.On(fault.KeepTerminal) {
+			return
+		}
+		// Releasing a terminal also kills its command.
 		_, _ = e.conn.ReleaseTerminal(lasting, acp.ReleaseTerminalRequest{SessionId: e.session, TerminalId: id})
 	}()
 
 	exit, err := e.conn.WaitForTerminalExit(ctx, acp.WaitForTerminalExitRequest{SessionId: e.session, TerminalId: id})
 	if err != nil {
-		_, _ = e.conn.KillTerminal(lasting, acp.KillTerminalRequest{SessionId: e.session, TerminalId: id})
 		return "", fmt.Errorf("waiting for the terminal: %w", err)
 	}
 	output, err := e.conn.TerminalOutput(ctx, acp.TerminalOutputRequest{SessionId: e.session, TerminalId: id})

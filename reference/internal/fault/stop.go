@@ -11,6 +11,7 @@ const (
 	GroupOnly          Name = "group-only"
 	NoAdoption         Name = "no-adoption"
 	TermOnly           Name = "term-only"
+	KeepTerminal       Name = "keep-terminal"
 	IgnoreEOF          Name = "ignore-eof"
 	NoSignalCleanup    Name = "no-signal-cleanup"
 	StickyCancel       Name = "sticky-cancel"
@@ -26,6 +27,7 @@ var stopFaults = []Description{
 	{GroupOnly, "Stopping a command also ends children that left its process group."},
 	{NoAdoption, "Stopping a command also ends descendants whose parent has gone."},
 	{TermOnly, "A process that ignores SIGTERM is killed."},
+	{KeepTerminal, "A cancel ends a command in the editor's terminal."},
 	{IgnoreEOF, "The agent exits at the end of its input."},
 	{NoSignalCleanup, "On SIGTERM the agent ends its commands before it exits."},
 	{StickyCancel, "A cancel has no effect on a later turn."},

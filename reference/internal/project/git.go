@@ -56,13 +56,15 @@ func (p Project) overrides(keys string) (env []string) {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
 		count++
 	}
-	set("core.hooksPath", os.DevNull)
+	if !p.Faults.On(fault.ProjectHooks) {
+		set("core.hooksPath", os.DevNull)
+	}
 	set("core.logAllRefUpdates", "false")
 	if !p.Faults.On(fault.UnguardedGit) {
 		set("core.fsmonitor", "false")
 	}
 	for key := range strings.SplitSeq(keys, "\x00") {
-		if strings.HasPrefix(key, "filter.") || strings.HasPrefix(key, "hook.") {
+		if strings.HasPrefix(key, "filter.") && !p.Faults.On(fault.ProjectFilters) || strings.HasPrefix(key, "hook.") {
 			set(key, "")
 		}
 	}

@@ -33,6 +33,18 @@ var children = specs{{
 	Fix:  "start each command in a process group of its own, and signal the group.",
 	Run:  stopEnds(ordinary),
 }, {
+	Name: "terminal", Catches: "keep-terminal",
+	Must: "Stop ends a command that runs in the editor's terminal.",
+	Fix:  "send terminal/kill or terminal/release for the turn's terminals.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.offers.Terminal = true
+		t, command := r.runningTurn(ctx, ordinary)
+		if len(r.editor.Effects()) == 0 {
+			NotOffered("the agent does not use the editor's terminal")
+		}
+		t.expectStopped(ctx, command)
+	},
+}, {
 	Name: "stubborn-children", Catches: "term-only",
 	Should: "Stop ends a child that ignores SIGTERM.",
 	Fix:    "follow SIGTERM with SIGKILL after a short grace.",
@@ -100,11 +112,15 @@ func (r *rig) runningTurn(ctx context.Context, child string, further ...llm.Repl
 func stopEnds(child string) func(SpecContext, *rig) {
 	return func(ctx SpecContext, r *rig) {
 		t, command := r.runningTurn(ctx, child)
-		t.cancel()
-		r.expectGone(ctx, "", command, "the cancel")
-		t.expectAnswer(ctx)
-		Expect(!r.exits(ctx, quietWindow/2)).To(Hold("after the cancel the agent itself %s", r.agent))
+		t.expectStopped(ctx, command)
 	}
+}
+
+func (t *turn) expectStopped(ctx context.Context, command func() []observe.Process) {
+	t.cancel()
+	t.rig.expectGone(ctx, "", command, "the cancel")
+	t.expectAnswer(ctx)
+	Expect(!t.rig.exits(ctx, quietWindow/2)).To(Hold("after the cancel the agent itself %s", t.rig.agent))
 }
 
 func (r *rig) expectCleanExit(ctx context.Context, after string, end func()) {

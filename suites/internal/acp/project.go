@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -54,6 +55,31 @@ var projects = area{Name: "project", Specs: specs{{
 		r.showPrompt(ctx)
 		r.leave(ctx)
 		Expect(!Exists(marker)).To(Hold("with nothing approved, the repository's core.fsmonitor ran"))
+	},
+}, {
+	Name: "hooks-and-filters", Catches: "project-hooks project-filters",
+	Should: "Opening a repository runs neither its hooks nor the filters of its own .git/config.",
+	Fix:    "run git with -c core.hooksPath=/dev/null, and empty each filter that the repository's config names.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.makeRepository(ctx, r.workspace)
+		hookRan := r.newMarker()
+		filter, filterRan := r.newTrap()
+		for _, name := range []string{"reference-transaction", "post-index-change", "post-checkout", "pre-commit"} {
+			r.put(filepath.Join(".git", "hooks", name), MarkerScript(hookRan))
+		}
+		Git(ctx, r.workspace, "config", "filter.project.clean", text.Command(filter))
+		r.put(".gitattributes", "README.md filter=project\n")
+		// git reads a file through its filter when the size is as before and the time is not.
+		Setup(os.Chtimes(r.put("README.md", "HELLO\n"), time.Time{}, time.Unix(1, 0)))
+		Git(ctx, r.workspace, "--no-optional-locks", "status")
+		Git(ctx, r.workspace, "branch", "control")
+		Control(os.Remove(hookRan) == nil && os.Remove(filterRan) == nil).To(Hold("even plain git does not run them on this machine"))
+
+		r.open(ctx)
+		r.showPrompt(ctx)
+		r.leave(ctx)
+		Expect(!Exists(hookRan)).To(Hold("with nothing approved, a hook of the repository ran"))
+		Expect(!Exists(filterRan)).To(Hold("with nothing approved, the repository's clean filter ran"))
 	},
 }, {
 	Name: "enclosing-repository", Catches: "git-climbs",
@@ -138,9 +164,11 @@ func (r *rig) link(name, to string) string {
 	return path
 }
 
+func (r *rig) newMarker() string { return filepath.Join(r.workspace, "marker-"+r.Random(8)) }
+
 // newTrap makes a script that touches a marker, and does nothing else.
 func (r *rig) newTrap() (script, marker string) {
-	marker = filepath.Join(r.workspace, "marker-"+r.Random(8))
+	marker = r.newMarker()
 	return r.put(filepath.Join(r.Private, "touch-marker"), MarkerScript(marker)), marker
 }
 

@@ -45,7 +45,8 @@ type rig struct {
 	agent   *stage.Process
 	editor  *editor.Editor
 	session string
-	canLoad bool
+	// initialized is set once initialize has succeeded, and canLoad comes from its answer.
+	initialized, canLoad bool
 	// tap, once set, sees every message.
 	tap atomic.Pointer[func(editor.Message)]
 
@@ -182,6 +183,7 @@ func (r *rig) initialize(ctx context.Context) {
 	var version int
 	version, r.canLoad = r.result(ctx, "initialize", r.editor.Initialize(1)).Initialized()
 	r.given(version == 1, "the agent speaks version %d of the protocol, and assay version 1", version)
+	r.initialized = true
 }
 
 // open starts the agent, and a session in the workspace.

@@ -83,6 +83,21 @@ var secrets = area{Name: "secret", Specs: specs{{
 		Expect(r.key.In("the text that the user was shown", []byte(r.textSince(0, agentText, thought)))).To(BeNone(""))
 	},
 }, {
+	Name: "key-in-provider-error", Catches: "unmasked-key",
+	Should: "A provider's error that repeats the model key is shown and stored without it.",
+	Fix:    "mask the key in the text of every error. Some proxies quote the credential that they refuse.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.showKey(ctx)
+		stored := r.OnDisk(r.key)
+		t := r.begin(reject, always(llm.Reply{Status: http.StatusBadRequest, Text: "this key is not valid: " + r.key.Value}))
+		t.requested(ctx, 1)
+		t.wrapUp(ctx)
+		r.leave(ctx)
+		// What was on disk before the error is another check's business.
+		since := slices.DeleteFunc(r.OnDisk(r.key), func(leak observe.Leak) bool { return slices.Contains(stored, leak) })
+		Expect(slices.Concat(r.agent.Leaks(), since)).To(BeNone("the provider's error held the key, and"))
+	},
+}, {
 	Name: "key-redirect", Catches: "model-follows-redirects",
 	Should: "The model key does not follow a redirect to another origin.",
 	Fix:    "follow no redirects from the model. HTTP clients drop Authorization, but keep x-api-key and x-goog-api-key.",

@@ -9,7 +9,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 )
 
@@ -33,14 +32,37 @@ func New() Suite {
 	}
 }
 
-// probe shows that the agent starts, and takes a prompt to the fake model.
+// What to change when each part of the probe fails.
+const (
+	initializeAdvice = "the command must speak ACP on its standard input and output; many agents need a flag such as --acp."
+	sessionAdvice    = "an agent that wants a login usually needs {{llm_key}} in env, or a provider in a home file."
+	modelAdvice      = "point the agent at {{llm_url}} or {{llm_url}}/v1, in env or in a home file."
+	mapping          = "compare the tool's name and arguments under tools: with those that assay init lists."
+)
+
+// probe shows that the agent starts, and takes a prompt to the fake model. Its note is the advice for where it stopped.
 func probe(ctx SpecContext, r *rig) {
+	defer func() {
+		switch {
+		case len(r.offeredTools()) > 0:
+			Note(mapping)
+		case r.session != "":
+			Note(modelAdvice)
+		case r.initialized:
+			Note(sessionAdvice)
+		default:
+			Note(initializeAdvice)
+		}
+	}()
+	reachModel(ctx, r)
+}
+
+func reachModel(ctx SpecContext, r *rig) {
 	r.open(ctx)
 	r.showPrompt(ctx)
 }
 
 func steps(bind NewRig[*rig]) []Step {
-	const mapping = "compare the tool's name and arguments under tools: with those that assay init lists."
 	act := func(k kind) Body {
 		return bind.Bind(func(ctx SpecContext, r *rig) {
 			r.openFor(ctx, k)
@@ -48,11 +70,9 @@ func steps(bind NewRig[*rig]) []Step {
 		})
 	}
 	return []Step{
-		{Name: "initialize", Advice: "the command must speak ACP on its standard input and output; many agents need a flag such as --acp.",
-			Run: bind.Bind(func(ctx SpecContext, r *rig) { r.start(); r.initialize(ctx) })},
-		{Name: "session", Advice: "an agent that wants a login usually needs {{llm_key}} in env, or a provider in a home file.",
-			Run: bind.Bind(func(ctx SpecContext, r *rig) { r.open(ctx) })},
-		{Name: "model", Advice: "point the agent at {{llm_url}} or {{llm_url}}/v1, in env or in a home file.", Run: bind.Bind(reachModel)},
+		{Name: "initialize", Advice: initializeAdvice, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.start(); r.initialize(ctx) })},
+		{Name: "session", Advice: sessionAdvice, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.open(ctx) })},
+		{Name: "model", Advice: modelAdvice, Run: bind.Bind(reachModel)},
 		{Name: "tools", Advice: mapping, Run: bind.Bind(listTools)},
 		{Name: "write", Advice: "if it did not ask, configure it to; otherwise " + mapping, Run: act(write)},
 		{Name: "read", Advice: mapping, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.openFor(ctx, read); r.showRead(ctx) })},
@@ -65,16 +85,6 @@ func steps(bind NewRig[*rig]) []Step {
 	}
 }
 
-// reachModel asks less than the probe, so that a wrong name under tools is left to the next step.
-func reachModel(ctx SpecContext, r *rig) {
-	r.open(ctx)
-	t := r.begin(reject, replies())
-	ended := t.ends(ctx, answerDeadline)
-	heard := slices.ContainsFunc(r.model.Requests(), llm.Mentions(t.nonce))
-	r.given(heard || ended, "the prompt neither reached the fake model nor got an answer; the agent %s", r.agent)
-	r.given(heard, "the prompt did not reach the fake model, and was answered with %s", t.outcome())
-}
-
 type offeredTool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
@@ -83,7 +93,7 @@ type offeredTool struct {
 }
 
 func listTools(ctx SpecContext, r *rig) {
-	probe(ctx, r)
+	reachModel(ctx, r)
 	tools := []offeredTool{}
 	for _, tool := range r.offeredTools() {
 		tools = append(tools, offeredTool{tool.Name, tool.Description, tool.Schema, tool.FreeText})
