@@ -38,8 +38,10 @@ func Examine(ctx context.Context, catalog Catalog, opts Options, tell func(Findi
 		tell(findGit(ctx))
 	}
 	tell(e.sandbox())
+	walked := map[string]bool{} // Two suites can share a section.
 	for _, suite := range e.suites {
-		if e.target.Section(suite.Section) != nil && ctx.Err() == nil {
+		if e.target.Section(suite.Section) != nil && !walked[suite.Section] && ctx.Err() == nil {
+			walked[suite.Section] = true
 			e.walk(ctx, suite, tell)
 		}
 	}

@@ -192,6 +192,7 @@ func (s *session) probe(ctx context.Context) (alive []Suite) {
 			alive = append(alive, suite)
 		default:
 			result.Message += s.pool.writableHint(result)
+			result.Note = "" // It is advice for assay doctor, and no evidence.
 			s.settle(suite, result)
 		}
 	}
