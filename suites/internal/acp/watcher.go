@@ -21,7 +21,7 @@ import (
 const lookPause = 40 * time.Millisecond
 
 // A watcher puts changes to the working folder and to the process tree on the timeline. It looks
-// whenever the agent has said something, and remembers what has since gone.
+// whenever the agent has said something, and remembers what has since gone or been undone.
 type watcher struct {
 	stage  *stage.Stage
 	wanted chan struct{}
@@ -90,7 +90,7 @@ func (w *watcher) lookNow() int {
 	for _, change := range noticed {
 		last, known := w.changed[change.Path]
 		if !known {
-			w.stage.Log.Add(timeline.Files, "%s, and undid it", change)
+			w.stage.Log.Add(timeline.Files, "%s, which is undone by now", change)
 		}
 		if last.look != w.looks {
 			w.changed[change.Path] = sighting{change, w.looks}
