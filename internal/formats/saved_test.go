@@ -62,6 +62,7 @@ func TestMistakesNameFilePlaceAndCause(t *testing.T) {
 	for _, c := range []struct{ name, from, to, want string }{
 		{"report.json", `"0.1.0"`, `0.1`, ":3: assay must be text in quotes, not a JSON number"},
 		{"report.json", `"format": 1`, `"format": "1"`, ":2: format must be a whole number, not a JSON string"},
+		{"report.json", "-25T", "-25 ", `:25: "2026-12-25 16:23:50.913420102Z" must be a time`},
 		{"report.json", `"format": 1`, `"format": 2`, " has format 2"},
 		{"report.json", stored("report.json"), "\n", ": the file is empty"},
 		{"report.json", stored("report.json"), strings.Repeat("[", 1<<20), ":1: not valid JSON: invalid character '[' exceeded max depth"},

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 )
 
 // ReadJSON decodes a file of up to 10,000 levels. An error names the line.
@@ -25,6 +26,10 @@ func ReadJSON(path string, limit int, into any) error {
 	}
 	if shape, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s:%d: %s must be %s, not a JSON %.60s", path, line(shape.Offset), cmp.Or(shape.Field, "the file"), inWords(shape.Type), shape.Value)
+	}
+	if date, ok := errors.AsType[*time.ParseError](err); ok {
+		at := max(bytes.Index(data, []byte(`"`+date.Value+`"`)), 0)
+		return fmt.Errorf("%s:%d: %.60q must be a time such as 2027-03-31T12:00:00Z", path, line(int64(at)), date.Value)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
