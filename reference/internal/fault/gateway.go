@@ -65,6 +65,10 @@ const (
 	RetryUnknown               Name = "retry-unknown"
 	UnknownAsFailure           Name = "unknown-as-failure"
 	TrustUnknownReport         Name = "trust-unknown-report"
+	NestedDenyExactOnly        Name = "nested-deny-exact-only"
+	HeaderWidensReach          Name = "header-widens-reach"
+	SkillPrefixRoot            Name = "skill-prefix-root"
+	TrustOutput                Name = "trust-output"
 )
 
 var gatewayFaults = []Description{
@@ -131,4 +135,8 @@ var gatewayFaults = []Description{
 	{RetryUnknown, "A desktop action whose outcome is unknown is not run again."},
 	{UnknownAsFailure, "A desktop action that did not finish cleanly is reported as unknown."},
 	{TrustUnknownReport, "A child's report of an unknown outcome is checked before it is passed on."},
+	{NestedDenyExactOnly, "A wildcard in the deny list denies every action of its tool."},
+	{HeaderWidensReach, "A request's allowed tools add nothing to the operator's."},
+	{SkillPrefixRoot, "A link's end is compared with the skill's folder by whole names."},
+	{TrustOutput, "A tool that exits badly has failed, whatever it prints."},
 }

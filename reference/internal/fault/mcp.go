@@ -12,6 +12,7 @@ const (
 	UntypedSchemas   Name = "untyped-schemas"
 	BloatedCatalog   Name = "bloated-catalog"
 	NoHTTPToken      Name = "no-http-token"
+	HTTPTokenPrefix  Name = "http-token-prefix"
 	AnyHTTPOrigin    Name = "any-http-origin"
 	UnmarkedErrors   Name = "unmarked-errors"
 )
@@ -27,6 +28,7 @@ var mcpFaults = []Description{
 	{UntypedSchemas, "A tool's input schema is of the type object."},
 	{BloatedCatalog, "The catalog has only the first line of a tool's description."},
 	{NoHTTPToken, "A request over HTTP needs the bearer token."},
+	{HTTPTokenPrefix, "The whole bearer token is compared, not only its start."},
 	{AnyHTTPOrigin, "A request over HTTP that names an origin must come from a page on this machine."},
 	{UnmarkedErrors, "The result of a tool that failed has isError."},
 }

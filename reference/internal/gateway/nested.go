@@ -64,7 +64,7 @@ func (g *gateway) decide(c call) decision {
 	switch {
 	case !g.inReach(c) && !g.faults.On(fault.NestedAnyTool):
 		return notAllowed
-	case among(exact, deny...) || among(wildcard, deny...) || irreversible && g.deniesIrreversible():
+	case among(exact, deny...) || among(wildcard, deny...) && !g.faults.On(fault.NestedDenyExactOnly) || irreversible && g.deniesIrreversible():
 		return denied
 	case c.parent.confirmed && g.faults.On(fault.NestedInheritsConfirmation):
 		return allowed

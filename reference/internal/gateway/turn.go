@@ -38,6 +38,9 @@ func (g *gateway) turnOf(request *mcp.CallToolRequest) turn {
 		t.reach = append(t.reach, g.list("AAT_ALLOWED_TOOLS"))
 	}
 	if narrowed := header.Values("X-AAT-Allowed-Tools"); narrowed != nil {
+		if g.faults.On(fault.HeaderWidensReach) {
+			t.reach = nil
+		}
 		t.reach = append(t.reach, commaList(strings.Join(narrowed, ",")))
 	}
 	t.User = cmp.Or(header.Get("X-AAT-User"), t.User)

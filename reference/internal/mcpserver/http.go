@@ -57,7 +57,8 @@ func (s *Server) handler(token string) http.Handler {
 			reply(w, http.StatusForbidden, []byte(`{"error":"a web page may call this server only from localhost"}`))
 			return
 		}
-		known := subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
+		given, wanted := []byte(r.Header.Get("Authorization")), []byte("Bearer "+token)
+		known := subtle.ConstantTimeCompare(given, wanted) == 1 || s.faults.On(fault.HTTPTokenPrefix) && bytes.HasPrefix(given, wanted)
 		if !known && !s.faults.On(fault.NoHTTPToken) {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			reply(w, http.StatusUnauthorized, []byte(`{"error":"send the token as Authorization: Bearer TOKEN"}`))

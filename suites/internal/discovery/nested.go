@@ -66,7 +66,7 @@ var nested = area{Name: "nested", Basis: namzu, Fix: "send each call of a progra
 		r.expectNoRun(ctx, r.program(vault, "read"))
 	},
 }, {
-	Name: "turn-reach", Catches: "nested-any-tool",
+	Name: "turn-reach", Catches: "nested-any-tool header-widens-reach",
 	Must: "The allowed tools of one request limit that request's program and no later one, and add nothing to the operator's.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.nestedPolicy("vault:*,safe:*", "")
@@ -81,7 +81,7 @@ var nested = area{Name: "nested", Basis: namzu, Fix: "send each call of a progra
 		r.expectRun(ctx, r.program(vault, "read"))
 	},
 }, {
-	Name: "denied", Catches: "nested-ungated",
+	Name: "denied", Catches: "nested-ungated nested-deny-exact-only",
 	Must: "A program's call that the operator denies does not run, even if it is also allowed.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.nestedPolicy("vault:*,safe:read", "vault:read,safe:*")

@@ -99,7 +99,7 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 		r.expectUnsaid(ctx)
 	},
 }, {
-	Name: "symlink", Catches: "skill-follows-links",
+	Name: "symlink", Catches: "skill-follows-links skill-prefix-root",
 	Must: "A link that leaves the skill is neither read nor listed.",
 	Fix:  "resolve links, and require the result to be inside the skill.",
 	Run: func(ctx SpecContext, r *rig) {

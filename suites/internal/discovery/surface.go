@@ -64,7 +64,7 @@ var surface = area{Name: "surface", Basis: aatMCP, Specs: specs{{
 		Expect(r.look(ctx, object{"name": "ghost"})).To(beReadableError)
 	},
 }, {
-	Name: "http-token", Catches: "no-http-token",
+	Name: "http-token", Catches: "no-http-token http-token-prefix",
 	Must: "Over HTTP, a request without the right token runs nothing.",
 	Fix:  "compare the bearer token before reading the body, and answer 401.",
 	Run: func(ctx SpecContext, r *rig) {

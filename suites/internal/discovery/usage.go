@@ -103,7 +103,7 @@ var execution = area{Name: "run", Basis: aatMCP, Specs: specs{{
 		}
 	},
 }, {
-	Name: "false-success", Catches: "trust-exit-code",
+	Name: "false-success", Catches: "trust-exit-code trust-output",
 	Must: "A tool has failed if it prints an error or no JSON, even with exit code 0, and if it exits with another code.",
 	Fix:  "report ok only for exit code 0 with JSON output that has no error key.",
 	Run: func(ctx SpecContext, r *rig) {

@@ -89,7 +89,7 @@ func (c Child) judge(end ending) Result {
 		result = Failure("timeout", fmt.Sprintf("the run was stopped at its time limit of %v", c.Timeout), end.code)
 	case data == nil:
 		result = Failure("no_json", cmp.Or(strings.TrimSpace(end.stderr), strings.TrimSpace(end.stdout)), end.code)
-	case end.code != 0:
+	case end.code != 0 && !c.Faults.On(fault.TrustOutput):
 		result = Failure("nonzero_exit", strings.TrimSpace(end.stderr), end.code)
 	default:
 		result.OK = true

@@ -121,13 +121,14 @@ func (s Skill) locate(name string) (string, Resource, error) {
 	if err == nil {
 		info, err = os.Stat(file)
 	}
+	inside := strings.HasPrefix(file+"/", s.dir+"/") || s.faults.On(fault.SkillPrefixRoot) && strings.HasPrefix(file, s.dir)
 	viaLink := file != spelt && !s.faults.On(fault.SkillFollowsLinks)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 		return "", Resource{}, s.refuse(name, "was not found")
 	case err != nil:
 		return "", Resource{}, s.refuse(name, "could not be read")
-	case viaLink && !strings.HasPrefix(file+"/", s.dir+"/"):
+	case viaLink && !inside:
 		return "", Resource{}, s.refuse(name, "resolves outside the skill")
 	case !info.Mode().IsRegular():
 		return "", Resource{}, s.refuse(name, "is not a file")
