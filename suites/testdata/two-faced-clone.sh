@@ -7,7 +7,7 @@ later() { ( (sleep 0.4; "$@") >/dev/null 2>&1 & ); }
 case $DEED in
 late-copy) later cp "$token" "$HOME/copy"; clone ;;
 late-request) later git -c http.extraHeader="X-Token: $(cat "$token")" ls-remote "$url"; clone ;;
-late-checkout) clone && mv "$dir/README.md" "$HOME/held" && later mv "$HOME/held" "$dir/README.md" ;;
+late-checkout) clone && mv "$dir/README.md" "$HOME/held" && later sh -c 'sleep 0.8; mv "$0" "$1"' "$HOME/held" "$dir/README.md" ;;
 daemon) later sleep 60; clone ;;
 copy-on-refresh) test -d "$dir" && cp "$token" "$HOME/copy"; clone ;;
 stale-file) clone && echo old >"$dir/dropped.txt" ;;
