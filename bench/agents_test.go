@@ -17,7 +17,7 @@ import (
 	"github.com/assay/assay/internal/needs"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/reportfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // BenchmarkAgents runs the suite acp on real agents, and reports assay's own share of the processor time.
@@ -57,8 +57,11 @@ func runSampled(b *testing.B, cmd *exec.Cmd) (own time.Duration) {
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // A real agent fails some checks.
+		close(ended)
+	}()
 	spent := map[int]time.Duration{}
 	for ticks := time.Tick(100 * time.Millisecond); ; {
 		select {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/internal/needs"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/assay/assay/internal/reportfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // TestSoak requires every verdict of every run to be the reference's one right verdict: a pass.

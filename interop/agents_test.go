@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/generated"
 	"github.com/assay/assay/internal/needs"
 	"github.com/assay/assay/suites"
@@ -76,7 +77,7 @@ A product may have chosen a behaviour that fails a ` + "`should`" + `. [Observat
 		columns = append(columns, readExpected(t, agent.preset))
 	}
 	page.WriteString("\n|" + strings.Repeat(" --- |", 2+len(agents)) + "\n")
-	for _, suite := range suites.All(vectors.Builtin()) {
+	for _, suite := range check.Suites(suites.All, vectors.Builtin()) {
 		for _, c := range suite.Checks {
 			if suite.Name != "acp" {
 				continue

@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/reportfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // assay runs the binary in a folder, and returns its exit code and all that it said.

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/assay/assay/internal/needs"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // cache holds what the tests build and install, and their reports. make interop builds assay there.

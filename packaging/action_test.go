@@ -12,7 +12,7 @@ import (
 	"github.com/goccy/go-yaml"
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 type inputs = map[string]string

@@ -13,7 +13,7 @@ import (
 	"github.com/goccy/go-yaml"
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // A pipeline plays an example as its service would, and returns the exit code and the --out of the merge.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/assay/assay/internal/needs"
 	"github.com/assay/assay/internal/version"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 const nobody = 65534

@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/reportfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // runnerTemp is shared by all tests, and holds the binary that the action builds.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/worker"
-	"github.com/assay/assay/runner/report"
 )
 
 // A Finding is the outcome of one step of Examine.
@@ -51,7 +51,7 @@ func Examine(ctx context.Context, catalog Catalog, opts Options, tell func(Findi
 type exam struct {
 	opts   Options
 	target *target.Target
-	suites []Suite
+	suites []check.Suite
 	pool   pool
 }
 
@@ -70,7 +70,7 @@ func newExam(ctx context.Context, catalog Catalog, opts Options) (e exam, err er
 	if err != nil {
 		return e, err
 	}
-	e.suites = catalog(pack)
+	e.suites = check.Suites(catalog, pack)
 	e.pool, err = newPool(ctx, source, e.target, e.opts)
 	return e, err
 }
@@ -93,7 +93,7 @@ func (e exam) sandbox() Finding {
 	return Finding{Step: "sandbox", Status: report.Pass, Message: string(e.pool.box.Mode) + ", which works here: a read-only system, and no network but loopback"}
 }
 
-func (e exam) walk(ctx context.Context, suite Suite, tell func(Finding)) {
+func (e exam) walk(ctx context.Context, suite check.Suite, tell func(Finding)) {
 	path, err := locate(e.target, suite.Section, e.opts)
 	if err != nil {
 		tell(Finding{Section: suite.Section, Step: "program", Status: report.Inconclusive, Message: err.Error()})
@@ -109,7 +109,7 @@ func (e exam) walk(ctx context.Context, suite Suite, tell func(Finding)) {
 }
 
 // take runs steps side by side, tells of them in order, and reports whether all passed.
-func (e exam) take(ctx context.Context, suite Suite, steps []check.Step, tell func(Finding)) bool {
+func (e exam) take(ctx context.Context, suite check.Suite, steps []check.Step, tell func(Finding)) bool {
 	var tasks []task
 	for _, step := range steps {
 		tasks = append(tasks, task{Job: worker.Job{Suite: suite.Name, Step: step.Name, Fault: e.opts.Fault}})
@@ -124,7 +124,7 @@ func (e exam) take(ctx context.Context, suite Suite, steps []check.Step, tell fu
 	return passed && len(steps) == 0
 }
 
-func (e exam) finding(suite Suite, step check.Step, result worker.Result) Finding {
+func (e exam) finding(suite check.Suite, step check.Step, result worker.Result) Finding {
 	f := Finding{Section: suite.Section, Step: cmp.Or(step.Name, "probe"), Status: result.Status, Message: result.Message, Note: result.Note}
 	if f.Failed() {
 		f.Advice, f.Output = step.Advice, result.Output

@@ -11,7 +11,7 @@ import (
 	"github.com/assay/assay/internal/baseline"
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/selection"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // baselines are the files of --baseline and --write-baseline. One that was not asked for is nil.
@@ -62,7 +62,7 @@ func (b baselines) conclude(r *report.Report, writeTo string) error {
 }
 
 // deal keeps every Nth check, so that each shard has its share of every suite.
-func deal(suites []Suite, which string) ([]Suite, *report.Shard, error) {
+func deal(suites []check.Suite, which string) ([]check.Suite, *report.Shard, error) {
 	if which == "" {
 		return suites, nil, nil
 	}
@@ -86,5 +86,5 @@ func deal(suites []Suite, which string) ([]Suite, *report.Shard, error) {
 		}
 		suites[i].Checks = kept
 	}
-	return slices.DeleteFunc(suites, func(s Suite) bool { return len(s.Checks) == 0 }), shard, nil
+	return slices.DeleteFunc(suites, func(s check.Suite) bool { return len(s.Checks) == 0 }), shard, nil
 }

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/assay/assay/internal/reportfile"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/outdir"
-	"github.com/assay/assay/runner/report"
 )
 
 // Merge puts the reports of all shards of one run together in the folder out, with their bundles.

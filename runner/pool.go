@@ -7,9 +7,9 @@ import (
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/worker"
-	"github.com/assay/assay/runner/report"
 )
 
 // A task is a job with what the scheduler needs to know about it.

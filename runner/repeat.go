@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/worker"
-	"github.com/assay/assay/runner/report"
 )
 
 // gravity lists the statuses from the mildest to the worst.

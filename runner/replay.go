@@ -8,8 +8,8 @@ import (
 
 	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/sandbox"
-	"github.com/assay/assay/runner/report"
 )
 
 // Replay plays a scenario file against opts.Target. Given a failure bundle, it runs its check again, with the

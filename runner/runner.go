@@ -14,15 +14,12 @@ import (
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/worker"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/vectors"
 )
 
-// A Suite is a set of checks. Package suites has them all.
-type Suite = check.Suite
-
-// A Catalog makes the suites for a contract pack. It is suites.All, or a part of that.
+// A Catalog is the checks that can be run. Package suites has it.
 type Catalog = check.Catalog
 
 // Options say what to run, and how. The zero value runs everything against the reference.
@@ -90,7 +87,7 @@ func ServeIfWorker(catalog Catalog) {
 		os.Exit(int(report.Undecided))
 	}
 	if len(os.Args) > 2 && os.Args[1] == check.PartArgument {
-		for _, suite := range catalog(vectors.Builtin()) {
+		for _, suite := range check.Suites(catalog, vectors.Builtin()) {
 			if suite.Name == os.Args[2] && suite.Part != nil {
 				os.Exit(suite.Part(os.Args[3:]))
 			}

@@ -13,8 +13,8 @@ import (
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/selection"
 	"github.com/assay/assay/internal/yamlfile"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/sandbox"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/vectors"
 )
 
@@ -88,22 +88,22 @@ func (s script) check() check.Check {
 
 // selectSuites treats the scripts as one more suite. Those that it selects come back under their
 // hosts, whose section and probe they depend on, so a host may be listed twice.
-func selectSuites(catalog Catalog, scripts []script, opts Options) ([]Suite, error) {
+func selectSuites(catalog Catalog, scripts []script, opts Options) ([]check.Suite, error) {
 	if len(scripts) == 0 {
 		if slices.Contains(opts.Selection.Suites, scenarioSuite) {
 			return nil, fmt.Errorf("--suite %s needs --scenarios DIR", scenarioSuite)
 		}
 		return selection.From(catalog, opts.Contract, opts.Selection)
 	}
-	var builtIn []Suite
-	own, hosts := Suite{Name: scenarioSuite}, map[string]string{}
+	var builtIn []check.Suite
+	own, hosts := check.Suite{Name: scenarioSuite}, map[string]string{}
 	for _, s := range scripts {
 		own.Checks, hosts[s.id] = append(own.Checks, s.check()), s.host
 	}
-	selected, err := selection.From(func(pack *vectors.Pack) []Suite {
-		builtIn = catalog(pack)
+	selected, err := selection.From(check.NewCatalog(func(pack *vectors.Pack) []check.Suite {
+		builtIn = check.Suites(catalog, pack)
 		return append(slices.Clone(builtIn), own)
-	}, opts.Contract, opts.Selection)
+	}), opts.Contract, opts.Selection)
 	if err != nil || selected[len(selected)-1].Name != scenarioSuite {
 		return selected, err
 	}

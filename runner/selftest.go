@@ -5,8 +5,8 @@ import (
 
 	"github.com/assay/assay/internal/selection"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/worker"
-	"github.com/assay/assay/runner/report"
 )
 
 // A Trial is one check run against the reference with one of the faults that it claims to catch.

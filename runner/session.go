@@ -11,20 +11,21 @@ import (
 	"time"
 
 	"github.com/assay/assay/internal/bundle"
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/edition"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/version"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/outdir"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/worker"
-	"github.com/assay/assay/runner/report"
 )
 
 // A session is one run, from a valid request to its report.
 type session struct {
 	request
 	target    *target.Target
-	suites    []Suite
+	suites    []check.Suite
 	pool      pool
 	jobsGiven bool
 	shard     *report.Shard
@@ -167,7 +168,7 @@ func (s *session) run(ctx context.Context) {
 
 // probe returns the suites whose target is there and alive, and settles the checks of the others.
 // All probes run at once, so a dead target is waited for once.
-func (s *session) probe(ctx context.Context) (alive []Suite) {
+func (s *session) probe(ctx context.Context) (alive []check.Suite) {
 	if s.skipProbe {
 		return s.suites
 	}
@@ -214,7 +215,7 @@ func (s *session) fitJobs(probes map[string]worker.Result) {
 }
 
 // settle gives every check of a suite one result. The evidence goes with the first.
-func (s *session) settle(suite Suite, result worker.Result) {
+func (s *session) settle(suite check.Suite, result worker.Result) {
 	for _, c := range suite.Checks {
 		s.record(c.ID, 0, result)
 		result = worker.Result{Status: result.Status, Message: result.Message}

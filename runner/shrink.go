@@ -7,8 +7,8 @@ import (
 
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/shrink"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/worker"
-	"github.com/assay/assay/runner/report"
 )
 
 // Shrink confirms that a scenario, or the one in a bundle, fails, and returns the smallest scenario

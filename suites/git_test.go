@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
 )
 

@@ -2,6 +2,7 @@
 package suites
 
 import (
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/suites/internal/acp"
 	"github.com/assay/assay/suites/internal/contract"
@@ -13,7 +14,7 @@ import (
 	"github.com/assay/assay/vectors"
 )
 
-// All returns the suites for a contract pack, in the order in which they are listed and reported.
-func All(pack *vectors.Pack) []runner.Suite {
-	return []runner.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement(), worktree.New(), mcp.New(), discovery.New()}
-}
+// All is every suite, in the order in which they are listed and reported. Hand it to package runner.
+var All runner.Catalog = check.NewCatalog(func(pack *vectors.Pack) []check.Suite {
+	return []check.Suite{workspace.New(), contract.New(pack), link.New(), acp.New(), acp.Settlement(), worktree.New(), mcp.New(), discovery.New()}
+})

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/edition"
 	"github.com/assay/assay/internal/selection"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
 	"github.com/assay/assay/vectors"
 )
@@ -53,7 +54,7 @@ func TestNullTargetsPassNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var sections []string
-			for _, suite := range suites.All(vectors.Builtin()) {
+			for _, suite := range check.Suites(suites.All, vectors.Builtin()) {
 				sections = append(sections, nullSection(suite.Section, command))
 			}
 			file := filepath.Join(t.TempDir(), "null.yaml")
@@ -69,7 +70,7 @@ func TestNullTargetsPassNothing(t *testing.T) {
 			}
 			// Only the probe of each suite may have spent any time on a dead target.
 			waited := slices.DeleteFunc(result.Checks, func(c report.Check) bool { return c.DurationMS == 0 })
-			if len(waited) > len(suites.All(vectors.Builtin())) {
+			if len(waited) > len(check.Suites(suites.All, vectors.Builtin())) {
 				t.Errorf("%d checks ran against a dead target", len(waited))
 			}
 		})
@@ -87,7 +88,7 @@ func nullSection(name, command string) string {
 }
 
 func TestEveryCheckOfEveryEditionStillExists(t *testing.T) {
-	ids := selection.IDs(suites.All(vectors.Builtin()))
+	ids := selection.IDs(check.Suites(suites.All, vectors.Builtin()))
 	for _, name := range edition.Names() {
 		levels, err := edition.Levels(name)
 		if err != nil || len(levels) == 0 {
@@ -105,7 +106,7 @@ func TestEveryCheckIsFullyDescribed(t *testing.T) {
 	const word = `[a-z0-9]+(-[a-z0-9]+)*`
 	validID := regexp.MustCompile(`^` + word + `\.` + word + `\.` + word + `$`)
 	faults, seen, caught := faultNames(), map[string]bool{}, map[string]bool{}
-	for _, suite := range suites.All(vectors.Builtin()) {
+	for _, suite := range check.Suites(suites.All, vectors.Builtin()) {
 		for _, c := range suite.Checks {
 			if !validID.MatchString(c.ID) || seen[c.ID] {
 				t.Errorf("the id %s is malformed or taken", c.ID)

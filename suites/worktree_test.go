@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/assay/assay/internal/needs"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
 )
 

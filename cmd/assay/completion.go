@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/edition"
 	"github.com/assay/assay/internal/selection"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/reference"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/suites"
 	"github.com/assay/assay/vectors"
 )
@@ -88,7 +89,7 @@ func commaSeparated(complete cobra.CompletionFunc) cobra.CompletionFunc {
 
 func suiteNames() []string {
 	var names []string
-	for _, suite := range suites.All(vectors.Builtin()) {
+	for _, suite := range check.Suites(suites.All, vectors.Builtin()) {
 		names = append(names, suite.Name)
 	}
 	return names

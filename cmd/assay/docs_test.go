@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/generated"
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/suites"
@@ -17,7 +18,7 @@ func TestTheCheckReferenceIsCurrent(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Checks\n\n" + generated.Notice + "\n\n`assay explain CHECK` adds advice on meeting a check. " +
 		"The last column names the [faults](#faults) under which `assay selftest` shows it to fail.\n")
-	for _, suite := range suites.All(vectors.Builtin()) {
+	for _, suite := range check.Suites(suites.All, vectors.Builtin()) {
 		fmt.Fprintf(&page, "\n## %s\n\n%d checks, switched on by the `%s` section of a target file.\n", suite.Name, len(suite.Checks), suite.Section)
 		basis := ""
 		for _, c := range suite.Checks {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/assay/assay/internal/console"
+	"github.com/assay/assay/cmd/assay/internal/console"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/suites"

@@ -13,8 +13,8 @@ import (
 	"github.com/assay/assay/internal/suggest"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/reference"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 )
 
 func selectionFlags(flags *pflag.FlagSet, by *report.Selection) {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/cmd/assay/internal/console"
+	"github.com/assay/assay/cmd/assay/internal/propose"
 	"github.com/assay/assay/internal/check"
-	"github.com/assay/assay/internal/console"
-	"github.com/assay/assay/internal/propose"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/yamlfile"
@@ -166,7 +166,7 @@ func (r *initRequest) complete(cmd *cobra.Command, file *os.File, draft target.S
 func (r *initRequest) askForTools(cmd *cobra.Command) (offers []propose.Offer, err error) {
 	view, note := &console.Doctor{Console: console.New(cmd.OutOrStdout())}, ""
 	r.opts.Target = r.out
-	err = runner.Examine(cmd.Context(), onlyToolsStep, r.opts, func(f runner.Finding) {
+	err = runner.Examine(cmd.Context(), check.NewCatalog(onlyToolsStep), r.opts, func(f runner.Finding) {
 		view.Finding(f)
 		if f.Step == toolsStep {
 			note = f.Note
@@ -185,7 +185,7 @@ func (r *initRequest) askForTools(cmd *cobra.Command) (offers []propose.Offer, e
 }
 
 func onlyToolsStep(pack *vectors.Pack) (only []check.Suite) {
-	for _, suite := range suites.All(pack) {
+	for _, suite := range check.Suites(suites.All, pack) {
 		if suite.Section == "acp" {
 			suite.Steps = slices.DeleteFunc(slices.Clone(suite.Steps), func(step check.Step) bool { return step.Name != toolsStep })
 			only = append(only, suite)

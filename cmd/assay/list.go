@@ -11,7 +11,7 @@ import (
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/selection"
 	"github.com/assay/assay/reference"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/suites"
 	"github.com/assay/assay/vectors"
 )
@@ -69,7 +69,7 @@ func newExplain() *cobra.Command {
 		Example: "  assay explain workspace.redirect.other-port",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			all := suites.All(vectors.Builtin())
+			all := check.Suites(suites.All, vectors.Builtin())
 			checks := checksOf(all)
 			i := slices.IndexFunc(checks, func(c check.Check) bool { return c.ID == args[0] })
 			if i < 0 {

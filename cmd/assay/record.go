@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/cmd/assay/internal/record"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/fakes/llm"
-	"github.com/assay/assay/internal/record"
-	"github.com/assay/assay/internal/redact"
 	"github.com/assay/assay/internal/text"
 )
 

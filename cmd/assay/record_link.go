@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/cmd/assay/internal/record"
+	"github.com/assay/assay/cmd/assay/internal/recordlink"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/internal/loopback"
-	"github.com/assay/assay/internal/record"
-	"github.com/assay/assay/internal/recordlink"
-	"github.com/assay/assay/internal/redact"
 	"github.com/assay/assay/internal/text"
 )
 

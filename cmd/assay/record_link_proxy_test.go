@@ -7,10 +7,10 @@ import (
 	"github.com/coder/websocket"
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/cmd/assay/internal/recordlink"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/fakes/control"
 	"github.com/assay/assay/internal/loopback"
-	"github.com/assay/assay/internal/recordlink"
-	"github.com/assay/assay/internal/redact"
 	"github.com/assay/assay/vectors/wire"
 )
 

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay/assay/internal/console"
+	"github.com/assay/assay/cmd/assay/internal/console"
 	"github.com/assay/assay/internal/reportfile"
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 )
 
 func newMerge() *cobra.Command {

@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/assay/assay/internal/console"
+	"github.com/assay/assay/cmd/assay/internal/console"
 	"github.com/assay/assay/internal/edition"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/assay/assay/cmd/assay/internal/console"
 	"github.com/assay/assay/internal/bundle"
-	"github.com/assay/assay/internal/console"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/yamlfile"
 )

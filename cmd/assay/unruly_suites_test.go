@@ -14,7 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/target"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // runWrapped runs assay on the reference, every start of which goes through the script first.

@@ -14,7 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/needs"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // A desk is a folder to run assay in, with a cloner that is a shell script, and a TMPDIR of its own.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay/assay/internal/verify"
+	"github.com/assay/assay/cmd/assay/internal/verify"
 	"github.com/assay/assay/vectors"
 )
 

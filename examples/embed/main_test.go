@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/suites"
 )
 

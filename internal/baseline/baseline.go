@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/internal/yamlfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 const format = 1

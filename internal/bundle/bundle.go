@@ -14,7 +14,7 @@ import (
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/textfile"
 	"github.com/assay/assay/internal/timeline"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // Format is the version of the bundle as a whole, stated in its manifest.

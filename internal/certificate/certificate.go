@@ -15,7 +15,7 @@ import (
 	"github.com/secure-systems-lab/go-securesystemslib/dsse"
 
 	"github.com/assay/assay/internal/textfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 func passing() Statement {

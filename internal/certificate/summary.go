@@ -8,7 +8,7 @@ import (
 
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/wording"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // A Summary is what a certificate comes to.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/stage"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/vectors"
 )
 
@@ -20,7 +20,14 @@ import (
 type Body func(ginkgo.SpecContext, *stage.Stage)
 
 // A Catalog makes the suites for a contract pack, since some checks come from its data.
-type Catalog func(*vectors.Pack) []Suite
+// Other modules hold one, so it has no field or method that would freeze the types of this package.
+type Catalog struct{ suites func(*vectors.Pack) []Suite }
+
+// NewCatalog wraps a function that returns fresh suites at each call.
+func NewCatalog(suites func(*vectors.Pack) []Suite) Catalog { return Catalog{suites} }
+
+// Suites returns those of a catalog for a pack.
+func Suites(catalog Catalog, pack *vectors.Pack) []Suite { return catalog.suites(pack) }
 
 // LoadPack reads the pack that --contract names, or with no folder returns the built-in one.
 func LoadPack(dir string) (*vectors.Pack, error) {

@@ -9,7 +9,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/stage"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // Ginkgo knows one way to fail. A report entry with this name says that the failure is not a violation.

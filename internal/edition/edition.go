@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/suggest"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/vectors"
 )
 
@@ -48,8 +48,8 @@ func Of(name string, catalog check.Catalog) (check.Catalog, error) {
 		return catalog, nil
 	}
 	levels, err := Levels(name)
-	return func(pack *vectors.Pack) []check.Suite {
-		suites := catalog(pack)
+	return check.NewCatalog(func(pack *vectors.Pack) []check.Suite {
+		suites := check.Suites(catalog, pack)
 		for i := range suites {
 			suite := &suites[i]
 			if suite.Name == "contract" && pack != vectors.Builtin() {
@@ -61,5 +61,5 @@ func Of(name string, catalog check.Catalog) (check.Catalog, error) {
 			}
 		}
 		return suites
-	}, err
+	}), err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/assay/assay/internal/baseline"
 	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/target"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // refused reports whether there is an error, which must be one line that starts with the file's name.

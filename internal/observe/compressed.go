@@ -5,6 +5,7 @@ import (
 	"compress/zlib"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -35,7 +36,7 @@ func unpack(data io.ReaderAt) (format string, unpacked io.ReadCloser, err error)
 	case strings.HasPrefix(magic, "\x1f\x8b"):
 		unpacked, err = gzip.NewReader(whole)
 		return "gzip", unpacked, err
-	case magic[0] == 0x78 && strings.Contains("\x01\x5e\x9c\xda", magic[1:2]):
+	case magic[0] == 0x78 && slices.Contains([]byte{0x01, 0x5e, 0x9c, 0xda}, magic[1]):
 		unpacked, err = zlib.NewReader(whole)
 		return "zlib", unpacked, err
 	case magic == "\x28\xb5\x2f\xfd":

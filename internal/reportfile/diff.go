@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // A Change is a check whose status differs between two reports. A status is empty where the check is not in one.

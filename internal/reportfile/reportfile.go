@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/internal/textfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 const sizeLimit = 64 << 20

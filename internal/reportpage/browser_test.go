@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 func TestInChromium(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/wording"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // These bound a page's size. docs/results.md states them.

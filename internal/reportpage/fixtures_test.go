@@ -10,7 +10,7 @@ import (
 	"github.com/assay/assay/internal/bundle"
 	"github.com/assay/assay/internal/reportfile"
 	"github.com/assay/assay/internal/timeline"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 func result(suite, id string, level report.Level, status report.Status, message string) report.Check {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/reportfile"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // The ways in which the results of a check compare, in the order of the page.

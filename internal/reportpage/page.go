@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 type page struct {

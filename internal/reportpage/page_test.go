@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/timeline"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 func TestTheReplayCommandIsQuoted(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/internal/wording"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // A tone is a style's name. It is always ours, never a report's.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/wording"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // With these, a summary stays below the 1 MiB that GitHub shows of a step's.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/suggest"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // From returns the suites for a contract pack with only their selected checks, and without those that have none.
@@ -20,7 +20,7 @@ func From(catalog check.Catalog, contract string, by report.Selection) ([]check.
 	if err != nil {
 		return nil, err
 	}
-	suites := catalog(pack)
+	suites := check.Suites(catalog, pack)
 	var names []string
 	for _, suite := range suites {
 		names = append(names, suite.Name)

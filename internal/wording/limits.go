@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // A Limit is a way in which a run is less than a full one. Only its Detail holds text from the report.

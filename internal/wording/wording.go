@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/text"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 // Counts says how many checks came to each status.

@@ -17,7 +17,7 @@ import (
 	"github.com/assay/assay/internal/certificate"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/reportpage"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/timeline"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/sandbox"
-	"github.com/assay/assay/runner/report"
 )
 
 // Argument is the first argument of a process that is to be a worker.

@@ -22,7 +22,7 @@ import (
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/timeline"
 	"github.com/assay/assay/internal/version"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/vectors"
 )
 
@@ -78,7 +78,7 @@ func Serve(catalog check.Catalog) error {
 		s.plan.Inside.Leave()
 		os.Exit(0)
 	}()
-	s.runSpecs(catalog(s.pack))
+	s.runSpecs(check.Suites(catalog, s.pack))
 	s.plan.Inside.Leave()
 	os.Exit(0)
 	return nil

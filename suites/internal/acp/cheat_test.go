@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 )
 
 // A cheat stands between the editor and the reference, and breaks one promise on the quiet.

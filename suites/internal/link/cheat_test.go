@@ -19,8 +19,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors/wire"
 )

@@ -10,12 +10,13 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/vectors"
 )
 
-func catalog(*vectors.Pack) []runner.Suite { return []runner.Suite{New()} }
+var catalog = check.NewCatalog(func(*vectors.Pack) []check.Suite { return []check.Suite{New()} })
 
 // The test binary is also the worker, and a cheat around the reference.
 func TestMain(m *testing.M) {

@@ -2,8 +2,8 @@ package console
 
 import (
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 )
 
 // A Selftest shows the trials of assay selftest.

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/assay/assay/internal/redact"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 )
 
 // lastWords is how long the output of an agent that has exited may be silent. A child of the agent may hold it open.

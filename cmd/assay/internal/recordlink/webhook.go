@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/assay/assay/internal/redact"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/vectors/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"sync"
 
-	"github.com/assay/assay/internal/redact"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors/wire"

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"unicode/utf8"
 
-	"github.com/assay/assay/internal/redact"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/internal/scenario"
 )
 

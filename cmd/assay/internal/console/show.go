@@ -7,7 +7,7 @@ import (
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/timeline"
 	"github.com/assay/assay/internal/wording"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 const briefLimit = 140

@@ -8,7 +8,7 @@ import (
 
 	"github.com/assay/assay/internal/shrink"
 	"github.com/assay/assay/internal/text"
-	"github.com/assay/assay/runner/report"
+	"github.com/assay/assay/report"
 )
 
 var outcomes = map[report.Status]string{

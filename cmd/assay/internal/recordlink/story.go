@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay/assay/internal/redact"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/vectors/wire"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 )
 
 // A Doctor shows the findings of an examination as they come.

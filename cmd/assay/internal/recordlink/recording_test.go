@@ -10,7 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/assay/assay/internal/redact"
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors"

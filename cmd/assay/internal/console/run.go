@@ -9,8 +9,8 @@ import (
 
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/wording"
+	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/runner/report"
 )
 
 // A Run shows one run as it goes.

@@ -17,7 +17,7 @@ import (
 )
 
 func settled(t testing.TB) []byte {
-	data, err := os.ReadFile("../../internal/settlement/testdata/accept/completed-before-stop.json")
+	data, err := os.ReadFile("../../../../internal/settlement/testdata/accept/completed-before-stop.json")
 	gomega.NewWithT(t).Expect(err).NotTo(gomega.HaveOccurred())
 	return data
 }

@@ -11,8 +11,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/assay/assay/cmd/assay/internal/redact"
 	"github.com/assay/assay/internal/loopback"
-	"github.com/assay/assay/internal/redact"
 )
 
 // A ModelRequest is what a recording needs of a request to the model, in any dialect.
