@@ -16,6 +16,8 @@ import (
 type task struct {
 	worker.Job
 	slow bool
+	// turn is its place among the tasks of its suite.
+	turn int
 }
 
 // A pool spreads jobs over workers.
@@ -53,6 +55,9 @@ func (p pool) writableHint(probe worker.Result) string {
 func (p pool) run(ctx context.Context, tasks []task, workers int, done func(worker.Job, worker.Result)) {
 	queues := map[bool]chan int{false: make(chan int, len(tasks)), true: make(chan int, len(tasks))}
 	p.plan.Jobs = slices.Grow([]worker.Job(nil), len(tasks))
+	if workers > 1 {
+		tasks = mingle(tasks)
+	}
 	for n, t := range tasks {
 		p.plan.Jobs = append(p.plan.Jobs, t.Job)
 		queues[t.slow && workers > 1] <- n
@@ -74,6 +79,18 @@ func (p pool) run(ctx context.Context, tasks []task, workers int, done func(work
 		}
 	}
 	wg.Wait()
+}
+
+// mingle takes a task of each suite in turn. Some suites mostly compute and others mostly wait,
+// and only together do they keep the processors busy.
+func mingle(tasks []task) []task {
+	tasks, seen := slices.Clone(tasks), map[string]int{}
+	for i, t := range tasks {
+		tasks[i].turn = seen[t.Suite]
+		seen[t.Suite]++
+	}
+	slices.SortStableFunc(tasks, func(a, b task) int { return a.turn - b.turn })
+	return tasks
 }
 
 // work keeps one worker busy. A worker that dies costs the job it had, and is replaced.

@@ -44,7 +44,7 @@ func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Tr
 	for _, suite := range suites {
 		for _, c := range suite.Checks {
 			for _, fault := range c.Faults {
-				tasks = append(tasks, task{worker.Job{Suite: c.Suite, Check: c.ID, Fault: fault}, c.Slow})
+				tasks = append(tasks, task{Job: worker.Job{Suite: c.Suite, Check: c.ID, Fault: fault}, slow: c.Slow})
 			}
 		}
 	}

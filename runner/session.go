@@ -148,7 +148,7 @@ func (s *session) run(ctx context.Context) {
 	for _, suite := range s.probe(ctx) {
 		for _, c := range suite.Checks {
 			for round := range s.opts.Repeat {
-				tasks = append(tasks, task{worker.Job{Suite: suite.Name, Check: c.ID, Fault: s.opts.Fault, Round: round}, c.Slow})
+				tasks = append(tasks, task{Job: worker.Job{Suite: suite.Name, Check: c.ID, Fault: s.opts.Fault, Round: round}, slow: c.Slow})
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,8 @@ func newReference() *cobra.Command {
 		cmd.AddCommand(&cobra.Command{
 			Use: front.Name, Short: front.Summary, DisableFlagParsing: true,
 			RunE: func(cmd *cobra.Command, args []string) error {
+				// A run starts it a thousand times, and most of those need never collect garbage.
+				debug.SetGCPercent(400)
 				stdio := reference.Stdio{In: cmd.InOrStdin(), Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr()}
 				return exitWith(reference.Run(cmd.Context(), front.Name, args, stdio))
 			},

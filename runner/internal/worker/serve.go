@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"syscall"
@@ -68,6 +69,9 @@ func Serve(catalog check.Catalog) error {
 	if s.pack, err = check.LoadPack(s.plan.Contract); err != nil {
 		return err
 	}
+	// A worker's heap is small and busy, so it is collected less often, unless a target makes it large.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(160 << 20)
 	// File modes are judged, so they must not depend on the user's shell.
 	syscall.Umask(0o022)
 
