@@ -7,6 +7,10 @@ BENCH ?= .
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 ACTIONLINT_VERSION = v1.7.12
 
+# The settings of the installed binary, so that the tests, the linters and every build share what is compiled.
+export CGO_ENABLED = 0
+export GOFLAGS += -trimpath
+
 .PHONY: build install dist test lint lint-action docs interop race bench soak
 
 build:

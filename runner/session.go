@@ -166,62 +166,6 @@ func (s *session) run(ctx context.Context) {
 	}
 }
 
-// probe returns the suites whose target is there and alive, and settles the checks of the others.
-// All probes run at once, so a dead target is waited for once.
-func (s *session) probe(ctx context.Context) (alive []check.Suite) {
-	if s.skipProbe {
-		return s.suites
-	}
-	var probes []task
-	for _, suite := range s.suites {
-		probe := task{Job: worker.Job{Suite: suite.Name, Fault: s.opts.Fault}}
-		if s.target.Section(suite.Section) == nil {
-			s.settle(suite, worker.Result{Status: report.Skip, Message: "the target has no " + suite.Section + " section"})
-		} else if !slices.Contains(probes, probe) {
-			probes = append(probes, probe)
-		}
-	}
-	results := map[string]worker.Result{}
-	s.pool.run(ctx, probes, len(probes), func(job worker.Job, result worker.Result) { results[job.Suite] = result })
-	s.fitJobs(results)
-
-	for _, suite := range s.suites {
-		result, ended := results[suite.Name]
-		switch {
-		case !ended:
-		case result.Status == report.Pass:
-			alive = append(alive, suite)
-		default:
-			result.Message += s.pool.writableHint(result)
-			result.Note = "" // It is advice for assay doctor, and no evidence.
-			s.settle(suite, result)
-		}
-	}
-	return alive
-}
-
-// fitJobs doubles the default for a light target, whose checks spend most of their time waiting.
-// A heavy one would only crowd itself, and so would more containers.
-func (s *session) fitJobs(probes map[string]worker.Result) {
-	const light = 300 * time.Millisecond
-	for _, probe := range probes {
-		if probe.ChildCPU > light {
-			return
-		}
-	}
-	if !s.jobsGiven && s.pool.box.Mode != sandbox.Container {
-		s.opts.Jobs *= 2
-	}
-}
-
-// settle gives every check of a suite one result. The evidence goes with the first.
-func (s *session) settle(suite check.Suite, result worker.Result) {
-	for _, c := range suite.Checks {
-		s.record(c.ID, 0, result)
-		result = worker.Result{Status: result.Status, Message: result.Message}
-	}
-}
-
 func (s *session) record(id string, round int, result worker.Result) {
 	row := s.rows[id]
 	row.Status, row.Message, row.DurationMS = result.Status, result.Message, result.DurationMS

@@ -108,6 +108,33 @@ func TestATargetThatFillsItsDiskIsEnded(t *testing.T) {
 	}
 }
 
+func TestAWreckedStageIsNoErrorOfAssays(t *testing.T) {
+	d := newDesk(t, "none")
+	said, _ := d.runWrapped(`rm -rf "$HOME/../../private"; : >"$HOME/../../private"`, "--check", "mcp.git.*")
+	d.Expect(d.report().Checks).To(ContainElement(And(
+		HaveField("Status", report.Inconclusive), HaveField("Message", ContainSubstring("removed, replaced or locked the folder private")),
+	)), said)
+	d.Expect(d.report().Checks).NotTo(ContainElement(HaveField("Status", report.Error)), said)
+}
+
+func TestTwoRunsAtOnceDoNotCollide(t *testing.T) {
+	inEachSandbox(t, func(d desk) {
+		// The first run is held in its second check for as long as the others take.
+		sleep, running := d.sleeper()
+		first := d.command(`[ "$3" = main ] || `+sleep, "", "--time-scale", "100", "--check", "*.clone.plain,*.clone.branch")
+		d.Expect(first.Start()).To(Succeed())
+		defer func() { _ = first.Process.Signal(syscall.SIGINT); _ = first.Wait() }()
+		d.Eventually(running, "1m").Should(BeTrue())
+		for out, want := range map[string]int{"assay-out": exitBadInput, "other": 0} {
+			second := exec.Command("assay", "run", "--sandbox", d.sandbox, "--check", "*.clone.plain,link.session.bearer-token", "--out", out)
+			second.Dir, second.Env = first.Dir, first.Env
+			said, err := second.CombinedOutput()
+			d.Expect(exitCode(err)).To(Equal(want), "%s", said)
+		}
+		d.Expect(running()).To(BeTrue())
+	})
+}
+
 func TestASecretIsFoundWhereverTheSandboxLetsItBePut(t *testing.T) {
 	for name, hide := range map[string]string{
 		"in shared memory":       `echo "$TOKEN" >/dev/shm/token`,

@@ -4,30 +4,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
 
-	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/ginkgo/v2/types"
-	"github.com/onsi/gomega"
 	"golang.org/x/sys/unix"
 
 	"github.com/assay/assay/internal/check"
-	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/target"
-	"github.com/assay/assay/internal/text"
-	"github.com/assay/assay/internal/timeline"
 	"github.com/assay/assay/internal/version"
-	"github.com/assay/assay/report"
 	"github.com/assay/assay/vectors"
 )
-
-const messageLimit = 16 << 10
 
 type server struct {
 	plan   Plan
@@ -100,132 +89,6 @@ func takeStdout() (*os.File, error) {
 	}
 	defer null.Close()
 	return os.NewFile(uintptr(fd), "results"), unix.Dup2(int(null.Fd()), 1)
-}
-
-// quiet stands in for a *testing.T: the runner reads results from the pipe.
-type quiet struct{}
-
-func (quiet) Fail() {}
-
-func (s *server) runSpecs(suites []check.Suite) {
-	bodies := map[Job]check.Body{}
-	for _, suite := range suites {
-		bodies[Job{Suite: suite.Name}] = suite.Probe
-		for id, source := range s.plan.Scenarios {
-			bodies[Job{Suite: suite.Name, Check: id}] = func(ctx ginkgo.SpecContext, st *stage.Stage) {
-				suite.Scenario(check.Got(scenario.Parse(id, []byte(source))))(ctx, st)
-			}
-		}
-		for _, step := range suite.Steps {
-			bodies[Job{Suite: suite.Name, Step: step.Name}] = step.Run
-		}
-		for _, c := range suite.Checks {
-			bodies[Job{Suite: suite.Name, Check: c.ID}] = c.Run
-		}
-	}
-	ginkgo.BeforeSuite(deafen)
-	ginkgo.Describe("assay", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
-		for n, job := range s.plan.Jobs {
-			ginkgo.It(job.Suite+" "+job.Check+job.Step, func(ctx ginkgo.SpecContext) {
-				if s.running = s.isOrdered(n); s.running {
-					s.run(ctx, job, bodies[Job{Suite: job.Suite, Check: job.Check, Step: job.Step}])
-				}
-			}, ginkgo.NodeTimeout(s.plan.limit()))
-		}
-		ginkgo.JustBeforeEach(func() { s.awaitOrder() })
-		ginkgo.ReportAfterEach(s.finish)
-	})
-	gomega.RegisterFailHandler(ginkgo.Fail)
-	suiteConfig, reporterConfig := ginkgo.GinkgoConfiguration()
-	suiteConfig.Timeout = 365 * 24 * time.Hour
-	reporterConfig.Succinct, reporterConfig.NoColor = true, true
-	ginkgo.RunSpecs(quiet{}, "assay", suiteConfig, reporterConfig)
-}
-
-// deafen takes Ginkgo's signals away from it, and keeps all others from ending us. Only the end of
-// our input should, and a target that signals its parent must not decide its own check.
-func deafen() {
-	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGUSR1, syscall.SIGPIPE}
-	signal.Reset(signals...)
-	signal.Notify(make(chan os.Signal, 1), signals...)
-}
-
-func (s *server) awaitOrder() {
-	if s.ordered < 0 {
-		s.ordered = <-s.orders
-	}
-}
-
-func (s *server) isOrdered(n int) bool {
-	if n != s.ordered {
-		return false
-	}
-	s.ordered = -1
-	return true
-}
-
-func (s *server) run(ctx ginkgo.SpecContext, job Job, body check.Body) {
-	s.childCPU = childCPU()
-	s.stage = check.Got(stage.New(stage.Config{
-		Check: job.Check, Target: s.target, Fault: job.Fault, Seed: s.plan.Seed + int64(job.Round), TimeScale: s.plan.TimeScale,
-		Contract: s.pack, ContractDir: s.plan.Contract,
-		Scratch: s.plan.Inside.Scratch, Shared: s.plan.Inside.Shared(), SmallDisk: s.plan.Inside.SmallDisk,
-		OnStart: func(group int) { s.send(message{Group: group}) },
-	}))
-	// The target ends before the rig's clean-up, so that no fake waits for its connections.
-	defer func() {
-		s.diedAtStart = s.stage.DiedAtStart()
-		s.stage.EndProcesses()
-	}()
-	body(ctx, s.stage)
-}
-
-func (s *server) finish(spec types.SpecReport) {
-	if !s.running {
-		return
-	}
-	result := &Result{DiedAtStart: s.diedAtStart, Note: check.Noted(spec)}
-	result.Status, result.Message = check.Verdict(spec)
-	if st := s.stage; st != nil {
-		// Plumbing that fails in a wrecked stage is not assay's failure, and a pass there has shown little.
-		if wreck := st.Wrecked(); wreck != "" && (result.Status == report.Error || result.Status == report.Pass && st.Overfull()) {
-			result.Status, result.Message = report.Inconclusive, strings.TrimSuffix("the target "+wreck+"; "+result.Message, "; ")
-		} else if st.Overfull() {
-			result.Message += "; the target " + wreck
-		}
-		result.DurationMS = st.Log.Elapsed().Milliseconds()
-		result.Message = st.Shorten(result.Message)
-		if result.Status != report.Pass && result.Status != report.Skip {
-			result.Timeline, result.Output = story(st, spec, result), text.Printable(st.Transcript())
-		}
-		// What cannot be removed now goes with the cell, and does not change the verdict.
-		_ = st.Close()
-		_ = s.plan.Inside.Sweep()
-		result.ChildCPU = childCPU() - s.childCPU
-	}
-	result.Message = text.Printable(text.Clip(result.Message, messageLimit))
-	s.running, s.stage = false, nil
-	s.send(message{Result: result})
-}
-
-// childCPU is the processor time of all our children that have ended.
-func childCPU() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) // It fails only on a bad argument.
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-// story adds the check's own steps, and its verdict, to what the stage saw.
-func story(st *stage.Stage, spec types.SpecReport, result *Result) []timeline.Event {
-	for _, event := range spec.SpecEvents.WithType(types.SpecEventByStart) {
-		st.Log.AddAt(event.TimelineLocation.Time, timeline.Assay, event.Message)
-	}
-	st.Log.AddAt(spec.Failure.TimelineLocation.Time, timeline.Assay, fmt.Sprintf("%s: %s", result.Status, result.Message))
-	events := st.Log.Events()
-	for i := range events {
-		events[i].Text = st.Shorten(events[i].Text)
-	}
-	return events
 }
 
 func (s *server) send(m message) {
