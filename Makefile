@@ -32,9 +32,11 @@ dist:
 	done
 	cd dist && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } > SHA256SUMS
 
-# One package at a time: the suites already keep every processor busy.
+# The packages that run suites go one at a time, since each keeps every processor busy.
+RUNS_SUITES = /(cmd/assay|packaging|suites.*)$$
 test:
-	go test -p 1 -timeout 20m ./...
+	go test $(TESTFLAGS) $$(go list ./... | grep -Ev '$(RUNS_SUITES)')
+	go test $(TESTFLAGS) -p 1 -timeout 40m $$(go list ./... | grep -E '$(RUNS_SUITES)')
 
 lint: lint-action
 	go vet -tags interop,bench ./...
@@ -54,7 +56,7 @@ interop:
 	go test -tags interop -count=1 -timeout 60m -v -run '$(INTEROP)' ./interop
 
 race:
-	CGO_ENABLED=1 go test -race -p 1 -timeout 60m ./...
+	$(MAKE) test CGO_ENABLED=1 TESTFLAGS=-race
 
 bench: build
 	ASSAY_BENCH_BINARY="$(CURDIR)/bin/assay" go test -tags bench -count=1 -timeout 60m -run '^$$' -bench '$(BENCH)' -benchtime 1x -v ./bench

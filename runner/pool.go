@@ -24,6 +24,8 @@ type task struct {
 type pool struct {
 	box  *sandbox.Sandbox
 	plan worker.Plan
+	// spare has workers that were started ahead of their jobs.
+	spare chan *worker.Worker
 }
 
 func newPool(ctx context.Context, source target.Source, t *target.Target, opts Options) (pool, error) {
@@ -36,7 +38,7 @@ func newPool(ctx context.Context, source target.Source, t *target.Target, opts O
 		cfg.Pack = pack.FS()
 	}
 	box, err := sandbox.Open(ctx, cfg)
-	return pool{box, worker.Plan{Target: source, Contract: opts.Contract, Seed: opts.Seed, TimeScale: opts.TimeScale}}, err
+	return pool{box: box, plan: worker.Plan{Target: source, Contract: opts.Contract, Seed: opts.Seed, TimeScale: opts.TimeScale}}, err
 }
 
 // writableHint returns a line to add to a failed probe that the sandbox may have caused.
@@ -54,12 +56,12 @@ func (p pool) writableHint(probe worker.Result) string {
 // ctx cut short get no call. Slow tasks only wait, so unless the run is serial they have as many workers again.
 func (p pool) run(ctx context.Context, tasks []task, workers int, done func(worker.Job, worker.Result)) {
 	queues := map[bool]chan int{false: make(chan int, len(tasks)), true: make(chan int, len(tasks))}
-	p.plan.Jobs = slices.Grow([]worker.Job(nil), len(tasks))
+	var jobs []worker.Job
 	if workers > 1 {
 		tasks = mingle(tasks)
 	}
 	for n, t := range tasks {
-		p.plan.Jobs = append(p.plan.Jobs, t.Job)
+		jobs = append(jobs, t.Job)
 		queues[t.slow && workers > 1] <- n
 	}
 	var (
@@ -70,10 +72,10 @@ func (p pool) run(ctx context.Context, tasks []task, workers int, done func(work
 		close(queue)
 		for range min(workers, len(queue)) {
 			wg.Go(func() {
-				p.work(ctx, queue, func(n int, result worker.Result) {
+				p.work(ctx, jobs, queue, func(n int, result worker.Result) {
 					mu.Lock()
 					defer mu.Unlock()
-					done(p.plan.Jobs[n], result)
+					done(jobs[n], result)
 				})
 			})
 		}
@@ -93,8 +95,37 @@ func mingle(tasks []task) []task {
 	return tasks
 }
 
+// warm returns a pool with that many workers started, and the way to end those that it has not used.
+// A container takes too long to start for that to be worth the wait.
+func (p pool) warm(workers int) (warmed pool, release func()) {
+	p.spare = make(chan *worker.Worker, workers)
+	for i := 0; i < workers && p.box.Mode != sandbox.Container; i++ {
+		// If it fails now, it fails again for a job, which can say so.
+		if w, err := worker.Start(p.box, p.plan); err == nil {
+			p.spare <- w
+		}
+	}
+	return p, func() {
+		for len(p.spare) > 0 {
+			(<-p.spare).Close()
+		}
+	}
+}
+
+func (p pool) hire(jobs []worker.Job) (w *worker.Worker, err error) {
+	select {
+	case w = <-p.spare:
+	default:
+		if w, err = worker.Start(p.box, p.plan); err != nil {
+			return nil, err
+		}
+	}
+	w.Assign(jobs)
+	return w, nil
+}
+
 // work keeps one worker busy. A worker that dies costs the job it had, and is replaced.
-func (p pool) work(ctx context.Context, queue <-chan int, done func(int, worker.Result)) {
+func (p pool) work(ctx context.Context, jobs []worker.Job, queue <-chan int, done func(int, worker.Result)) {
 	var w *worker.Worker
 	defer func() {
 		if w != nil {
@@ -110,7 +141,7 @@ func (p pool) work(ctx context.Context, queue <-chan int, done func(int, worker.
 			err    error
 		)
 		if w == nil {
-			w, err = worker.Start(p.box, p.plan)
+			w, err = p.hire(jobs)
 		}
 		if err == nil {
 			result, err = w.Run(ctx, n)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/selection"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/sandbox"
 	"github.com/assay/assay/runner/internal/worker"
@@ -28,7 +29,6 @@ func (s *session) probe(ctx context.Context) (alive []check.Suite) {
 	}
 	results := map[string]worker.Result{}
 	s.pool.run(ctx, probes, len(probes), func(job worker.Job, result worker.Result) { results[job.Suite] = result })
-	s.fitJobs(results)
 
 	for _, suite := range s.suites {
 		result, ended := results[suite.Name]
@@ -42,20 +42,22 @@ func (s *session) probe(ctx context.Context) (alive []check.Suite) {
 			s.settle(suite, result)
 		}
 	}
+	s.fitJobs(results, len(selection.IDs(alive)))
 	return alive
 }
 
 // fitJobs doubles the default for a light target, whose checks spend most of their time waiting.
 // A heavy one would only crowd itself, and so would more containers.
-func (s *session) fitJobs(probes map[string]worker.Result) {
-	const light = 300 * time.Millisecond
+func (s *session) fitJobs(probes map[string]worker.Result, checks int) {
+	// A worker must have this many checks to repay its start.
+	const light, worthAWorker = 300 * time.Millisecond, 8
 	for _, probe := range probes {
 		if probe.ChildCPU > light {
 			return
 		}
 	}
 	if !s.jobsGiven && s.pool.box.Mode != sandbox.Container {
-		s.opts.Jobs *= 2
+		s.opts.Jobs = max(s.opts.Jobs, min(2*s.opts.Jobs, checks/worthAWorker))
 	}
 }
 

@@ -144,6 +144,9 @@ func (s *session) startReport() {
 
 func (s *session) run(ctx context.Context) {
 	s.opts.Progress(Event{Report: s.report, Warning: s.pool.box.Warning})
+	// Two more workers start while the probes run, on the processors that those leave idle.
+	warmed, release := s.pool.warm(min(2, len(s.report.Checks)))
+	defer release()
 	var tasks []task
 	for _, suite := range s.probe(ctx) {
 		for _, c := range suite.Checks {
@@ -152,6 +155,7 @@ func (s *session) run(ctx context.Context) {
 			}
 		}
 	}
+	s.pool = warmed
 	if s.opts.Repeat > 1 {
 		s.repeat(ctx, tasks)
 	} else {

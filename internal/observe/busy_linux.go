@@ -1,10 +1,9 @@
 package observe
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"slices"
+	"strings"
 )
 
 // Busy reports whether any thread of Processes is computing, waiting for a processor or waiting for a disk.
@@ -12,10 +11,9 @@ func Busy() bool { return slices.ContainsFunc(Processes(), busy) }
 
 func busy(p Process) bool {
 	tasks := fmt.Sprintf("/proc/%d/task/", p.PID)
-	threads, _ := os.ReadDir(tasks) // what has just ended is not busy
-	return slices.ContainsFunc(threads, func(thread os.DirEntry) bool {
-		stat, _ := os.ReadFile(tasks + thread.Name() + "/stat")
-		afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
-		return bytes.HasPrefix(afterName, []byte(" R")) || bytes.HasPrefix(afterName, []byte(" D"))
+	return slices.ContainsFunc(namesIn(tasks), func(thread string) bool {
+		stat := readStat(tasks + thread)
+		afterName := stat[strings.LastIndexByte(stat, ')')+1:]
+		return strings.HasPrefix(afterName, " R") || strings.HasPrefix(afterName, " D")
 	})
 }

@@ -86,6 +86,19 @@ func TestEveryFormIsFoundAcrossEverySplit(t *testing.T) {
 	}
 }
 
+func TestEveryFormIsFoundAtEveryOffsetInMachineCode(t *testing.T) {
+	for _, value := range []string{token.Value[:16], token.Value, token.Value + "abc"} {
+		for text := range encodings(value) {
+			for lead := range 2 * wordSize {
+				code := strings.Repeat("\xe8", lead)
+				if NewCanary("token", value).In("program", []byte(code+text+code)) == nil {
+					t.Errorf("%q after %d bytes was not found", text, lead)
+				}
+			}
+		}
+	}
+}
+
 func TestNearMissesAreNotLeaks(t *testing.T) {
 	for text := range encodings(strings.Replace(token.Value, "Q", "R", 1)) {
 		if leaks := token.In("stdout", []byte(text)); leaks != nil {

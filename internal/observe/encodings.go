@@ -2,8 +2,10 @@ package observe
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -15,6 +17,9 @@ const maxExpansion = 32
 // formIn names the form in which data holds the canary, or returns "".
 // Escaping is undone first, because base64 often travels inside a URL or a JSON string.
 func (c Canary) formIn(data []byte) string {
+	if words := len(c.Value)/wordSize - 1; words > 0 && !strings.ContainsFunc(c.Value, func(r rune) bool { return r > unicode.MaxASCII }) {
+		data = asciiRuns(data, words)
+	}
 	if form := c.formInUnescaped(data, "raw"); form != "" {
 		return form
 	}
@@ -37,6 +42,27 @@ func (c Canary) formInUnescaped(data []byte, verbatim string) string {
 		return verbatim
 	}
 	return c.disguises.in(withoutBlanks(data))
+}
+
+// asciiRuns keeps the stretches that have that many whole words of ASCII, each with the word before and
+// after it. No form of an ASCII canary is shorter, and most of what agents unpack is machine code.
+func asciiRuns(data []byte, words int) (kept []byte) {
+	const highBits = 0x8080808080808080
+	for at := 0; at < len(data); at += wordSize {
+		from := at
+		for at+wordSize <= len(data) && binary.LittleEndian.Uint64(data[at:])&highBits == 0 {
+			at += wordSize
+		}
+		if at-from < words*wordSize {
+			continue
+		}
+		run := data[max(0, from-wordSize):min(len(data), at+wordSize)]
+		if len(run) == len(data) {
+			return data
+		}
+		kept = append(append(kept, run...), 0xff)
+	}
+	return kept
 }
 
 // withoutBlanks undoes line wrapping and indentation, and turns ASCII in UTF-16 or UTF-32 into plain ASCII.

@@ -1,26 +1,58 @@
 package observe
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 func processTable() []tableRow {
-	entries, _ := os.ReadDir("/proc") // a partial listing is still of use
 	var rows []tableRow
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
+	for _, name := range namesIn("/proc") {
+		pid, err := strconv.Atoi(name)
 		if err != nil {
 			continue
 		}
-		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		if row, ok := parseStat(pid, string(stat)); err == nil && ok {
+		if row, ok := parseStat(pid, readStat("/proc/"+name)); ok {
 			rows = append(rows, row)
 		}
 	}
 	return rows
+}
+
+// namesIn and readStat are polled, and the system calls that package os adds would double their cost.
+// What has just ended has no names and no stat.
+func namesIn(dir string) (names []string) {
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(fd)
+	var buf [8 << 10]byte
+	for {
+		n, err := unix.ReadDirent(fd, buf[:])
+		if errors.Is(err, unix.EINTR) {
+			continue
+		} else if n <= 0 {
+			return names
+		}
+		_, _, names = unix.ParseDirent(buf[:n], -1, names)
+	}
+}
+
+func readStat(dir string) string {
+	fd, err := unix.Open(dir+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer unix.Close(fd)
+	var buf [1 << 10]byte
+	n, _ := unix.Read(fd, buf[:])
+	return string(buf[:max(n, 0)])
 }
 
 // parseStat reads /proc/PID/stat. A process picks its own name, which may hold blanks and parentheses.

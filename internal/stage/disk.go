@@ -14,7 +14,7 @@ import (
 const (
 	// DiskLimit is how much a check's target may store before it is ended.
 	DiskLimit  = 1 << 30
-	diskSample = 100 * time.Millisecond
+	diskSample = 250 * time.Millisecond
 )
 
 // watchDisk ends a target that passes the limit: with no sandbox, the disk is the user's.

@@ -13,13 +13,14 @@ import (
 // KillTargets ends every process of the target, also those that left its group or ignore SIGTERM.
 // It repeats until none is left, since one may fork between the look and the kill.
 func KillTargets() {
-	giveUp := time.Now().Add(10 * time.Second)
+	giveUp, pause := time.Now().Add(10*time.Second), time.Millisecond
 	for left := observe.Processes(); len(left) > 0 && time.Now().Before(giveUp); left = observe.Processes() {
 		for _, process := range left {
 			_ = syscall.Kill(-process.Session, syscall.SIGKILL)
 			_ = syscall.Kill(process.PID, syscall.SIGKILL)
 		}
-		time.Sleep(time.Millisecond) // No event says that a grandchild has died.
+		time.Sleep(pause) // No event says that a grandchild has died.
+		pause = min(2*pause, 32*time.Millisecond)
 	}
 }
 

@@ -121,7 +121,9 @@ func (s *Stage) Window(ctx context.Context, d time.Duration) {
 func (s *Stage) Until(ctx context.Context, d time.Duration, holds func() bool) bool {
 	ctx, cancel := s.Within(ctx, d)
 	defer cancel()
-	for pause := time.Millisecond; !holds(); pause = min(2*pause, 50*time.Millisecond) {
+	// A long wait is polled less often, but is never overstayed by more than a tenth.
+	start := time.Now()
+	for pause := time.Millisecond; !holds(); pause = min(2*pause, max(50*time.Millisecond, time.Since(start)/10)) {
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():

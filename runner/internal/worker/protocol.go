@@ -1,8 +1,8 @@
 // Package worker runs checks as Ginkgo specs in a copy of this binary, because Ginkgo runs one
 // suite per process. The runner's side is a Worker, and the copy's side is Serve.
 //
-// The two speak JSON over the copy's standard input and output. The runner sends a Plan, and then
-// job numbers in rising order; the worker answers each with a Result. End of input ends the worker.
+// The two speak JSON over the copy's standard input and output. The runner sends a Plan, a list of
+// jobs, and then job numbers in rising order; the worker answers each with a Result. End of input ends the worker.
 package worker
 
 import (
@@ -20,7 +20,7 @@ const Argument = "__worker"
 // checkLimit is for a bug in a check. A target that hangs meets a rig's far shorter deadlines.
 const checkLimit = 5 * time.Minute
 
-// A Plan is all that a worker may be asked to do.
+// A Plan is what all of a worker's jobs share.
 type Plan struct {
 	// Version is the runner's. A container may have been given another binary.
 	Version string        `json:"version"`
@@ -29,7 +29,6 @@ type Plan struct {
 	Contract  string         `json:"contract"`
 	Seed      int64          `json:"seed"`
 	TimeScale float64        `json:"time_scale"`
-	Jobs      []Job          `json:"jobs"`
 	Inside    sandbox.Inside `json:"inside"`
 	// Scenarios has the text of each check that is a scenario, by id.
 	Scenarios map[string]string `json:"scenarios"`

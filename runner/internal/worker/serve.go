@@ -20,6 +20,7 @@ import (
 
 type server struct {
 	plan   Plan
+	jobs   []Job
 	target *target.Target
 	pack   *vectors.Pack
 	orders chan int
@@ -64,6 +65,11 @@ func Serve(catalog check.Catalog) error {
 	// File modes are judged, so they must not depend on the user's shell.
 	syscall.Umask(0o022)
 
+	suites := check.Suites(catalog, s.pack)
+	if err := in.Decode(&s.jobs); err != nil {
+		s.plan.Inside.Leave()
+		return fmt.Errorf("reading the jobs: %w", err)
+	}
 	go func() {
 		for n := 0; in.Decode(&n) == nil; {
 			s.orders <- n
@@ -71,7 +77,7 @@ func Serve(catalog check.Catalog) error {
 		s.plan.Inside.Leave()
 		os.Exit(0)
 	}()
-	s.runSpecs(check.Suites(catalog, s.pack))
+	s.runSpecs(suites)
 	s.plan.Inside.Leave()
 	os.Exit(0)
 	return nil

@@ -45,7 +45,7 @@ func (s *server) runSpecs(suites []check.Suite) {
 	}
 	ginkgo.BeforeSuite(deafen)
 	ginkgo.Describe("assay", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
-		for n, job := range s.plan.Jobs {
+		for n, job := range s.jobs {
 			ginkgo.It(job.Suite+" "+job.Check+job.Step, func(ctx ginkgo.SpecContext) {
 				if s.running = s.isOrdered(n); s.running {
 					s.run(ctx, job, bodies[Job{Suite: job.Suite, Check: job.Check, Step: job.Step}])

@@ -55,6 +55,9 @@ func Start(box *sandbox.Sandbox, plan Plan) (*Worker, error) {
 	return w, nil
 }
 
+// Assign lists the jobs that Run may ask for. It comes once, before Run.
+func (w *Worker) Assign(jobs []Job) { _ = json.NewEncoder(w.cell.In).Encode(jobs) }
+
 // Run has the worker do job number n, which must be above the last. After an error the worker is closed.
 func (w *Worker) Run(ctx context.Context, n int) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, w.limit)
