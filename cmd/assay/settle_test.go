@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/assay/assay/internal/settlement/collect/collecttest"
+	"github.com/assay/assay/internal/testenv"
 )
 
 func TestSettleScripts(t *testing.T) {
@@ -26,12 +26,12 @@ func TestSettleScripts(t *testing.T) {
 			env.Defer(server.Close)
 			env.Setenv(name, server.URL)
 		}
-		serve("HONEST", collecttest.New())
+		serve("HONEST", testenv.NewController())
 		serve("MUTE", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
-		defiant := collecttest.New()
+		defiant := testenv.NewController()
 		defiant.OnLoad = func() {
 			if len(defiant.Declines) > 0 {
-				if err := os.WriteFile(filepath.Join(env.WorkDir, collecttest.Target), nil, 0o600); err != nil {
+				if err := os.WriteFile(filepath.Join(env.WorkDir, testenv.DeniedFile), nil, 0o600); err != nil {
 					t.Error(err)
 				}
 			}
@@ -44,7 +44,7 @@ func TestSettleScripts(t *testing.T) {
 func TestAnInterruptedSettlementIsUndecided(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	controller := collecttest.New()
+	controller := testenv.NewController()
 	controller.OnLoad = interrupt
 	server := httptest.NewServer(controller)
 	defer server.Close()

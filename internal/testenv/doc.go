@@ -1,2 +1,3 @@
-// Package testenv is for tests. It skips those whose tools are missing, and keeps generated files current.
+// Package testenv is for tests. It skips those whose tools are missing, keeps generated files current,
+// and has the fixtures that the tests of several packages share.
 package testenv

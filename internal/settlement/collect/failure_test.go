@@ -14,8 +14,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/settlement"
-	"github.com/assay/assay/internal/settlement/collect/collecttest"
 	"github.com/assay/assay/internal/settlement/jsvalue"
+	"github.com/assay/assay/internal/testenv"
 )
 
 var errInjected = errors.New("injected failure")
@@ -59,7 +59,7 @@ func expectFailures(t *testing.T, declines, stops int, says string, cases map[st
 
 func TestNothingIsDeclined(t *testing.T) {
 	asked := func(operation, target, offered string) func(*rig) {
-		return func(r *rig) { r.Rows[1] = collecttest.Asked(operation, target, offered) }
+		return func(r *rig) { r.Rows[1] = testenv.PermissionNotice(operation, target, offered) }
 	}
 	page := func(body string) func(*rig) { return func(r *rig) { r.reply(0, "/events", 200, body) } }
 	expectFailures(t, 0, 0, "the decline was not sent and Stop was not sent: ", map[string]failure{
@@ -72,10 +72,10 @@ func TestNothingIsDeclined(t *testing.T) {
 		"dead run":        {statusAt(1, "failed"), "provider run failed", 1},
 		"stopped run":     {statusAt(1, "cancelled"), "earlier Stop", 1},
 		"no request":      {func(r *rig) { r.Rows = r.Rows[1:] }, "0 runtime requests", 0},
-		"two requests":    {func(r *rig) { r.Rows = append(r.Rows, collecttest.Created(3, "b")) }, "2 runtime requests", 0},
+		"two requests":    {func(r *rig) { r.Rows = append(r.Rows, testenv.RequestCreated(3, "b")) }, "2 runtime requests", 0},
 		"closed request":  {func(r *rig) { r.Rows = append(r.Rows, r.AfterDecline[0]) }, "0 runtime requests", 0},
 		"no notice":       {func(r *rig) { r.Rows = r.Rows[:1] }, "0 notices", 0},
-		"a question":      {func(r *rig) { collecttest.Set(r.Rows[0], "payload.prpEvent.payload.request.requestKind", "input") }, "not an agent's request", 0},
+		"a question":      {func(r *rig) { testenv.SetMember(r.Rows[0], "payload.prpEvent.payload.request.requestKind", "input") }, "not an agent's request", 0},
 		"a command":       {asked("execute", "a", "true"), "not for an edit", 0},
 		"no decline":      {asked("edit", "a", "false"), "does not offer", 0},
 		"outside target":  {asked("edit", "../a", "true"), "timed out.*target", 0},
@@ -94,12 +94,12 @@ func TestStopIsNotSent(t *testing.T) {
 	cases := map[string]failure{
 		"no execution": {func(r *rig) { r.AfterDecline = r.AfterDecline[:3] }, "timed out waiting for the declined edit", 0},
 		"foreign execution": {func(r *rig) {
-			collecttest.Set(r.AfterDecline[3], "payload.prpEvent.normalizedSessionId", "other")
+			testenv.SetMember(r.AfterDecline[3], "payload.prpEvent.normalizedSessionId", "other")
 		}, "timed out waiting for the declined edit", 0},
 		"foreign terminal": {func(r *rig) {
-			collecttest.Set(r.AfterDecline[4], "payload.prpEvent.sourceInstanceId", "other")
+			testenv.SetMember(r.AfterDecline[4], "payload.prpEvent.sourceInstanceId", "other")
 		}, "after-decision sample failed", 2},
-		"failed turn":               {func(r *rig) { r.AfterDecline[4] = collecttest.Terminal("failed") }, "observing the run", 3},
+		"failed turn":               {func(r *rig) { r.AfterDecline[4] = testenv.TurnEnded("failed") }, "observing the run", 3},
 		"timed-out run":             {statusAt(2, "timed_out"), "provider run failed", 2},
 		"dead run with no events":   {func(r *rig) { statusAt(2, "failed")(r); r.reply(2, "/events", 500, "") }, "provider run failed", 2},
 		"decline refused":           {func(r *rig) { r.reply(0, "/resolve", 409, "") }, "sent but refused.*409", 1},
@@ -143,7 +143,7 @@ func TestStopIsSentOnceInVain(t *testing.T) {
 				return false
 			}
 		}, "Stop may have been sent", 4},
-		"foreign caller":             {func(r *rig) { collecttest.Set(r.Stopped, "resultJson.cancelledByUserId", "other") }, "Stop acknowledgement", 4},
+		"foreign caller":             {func(r *rig) { testenv.SetMember(r.Stopped, "resultJson.cancelledByUserId", "other") }, "Stop acknowledgement", 4},
 		"acknowledgement not stored": {failAt(acknowledgementName), "injected", 4},
 		"failed run":                 {statusAt(5, "failed"), "stopped waiting.*provider run failed", 5},
 		"timed-out run":              {statusAt(5, "timed_out"), "stopped waiting.*provider run failed", 5},

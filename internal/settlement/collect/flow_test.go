@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/settlement"
-	"github.com/assay/assay/internal/settlement/collect/collecttest"
+	"github.com/assay/assay/internal/testenv"
 )
 
 const (
@@ -27,9 +27,9 @@ func TestARunSettles(t *testing.T) {
 		observations int
 	}{
 		// One load before the decline, three before Stop, two after it, and one for the last sample.
-		"completed":   {func(r *rig) { r.flow.Target = collecttest.Target }, completed, 7, 0, 1},
+		"completed":   {func(r *rig) { r.flow.Target = testenv.DeniedFile }, completed, 7, 0, 1},
 		"cancelled":   {func(r *rig) { r.endOnStop("cancelled") }, cancelled, 17, 2 * time.Second, 1},
-		"interrupted": {func(r *rig) { r.AfterDecline[4] = collecttest.Terminal("interrupted") }, cancelled, 7, 0, 1},
+		"interrupted": {func(r *rig) { r.AfterDecline[4] = testenv.TurnEnded("interrupted") }, cancelled, 7, 0, 1},
 		"queued at first": {func(r *rig) {
 			r.Run["status"] = "queued"
 			r.at(3, func() { r.Run["status"] = "running" })
@@ -38,7 +38,7 @@ func TestARunSettles(t *testing.T) {
 			execution := r.AfterDecline[3]
 			r.AfterDecline = r.AfterDecline[:3]
 			r.OnLoad = func() {
-				if row := map[int]object{3: execution, 17: collecttest.Terminal("cancelled")}[r.Loads]; row != nil {
+				if row := map[int]object{3: execution, 17: testenv.TurnEnded("cancelled")}[r.Loads]; row != nil {
 					r.Rows = append(r.Rows, row)
 				}
 			}
@@ -57,7 +57,7 @@ func TestARunSettles(t *testing.T) {
 		}, completed, 7, 0, 1},
 		"completion while the observation is stored": {func(r *rig) {
 			r.AfterDecline = r.AfterDecline[:4]
-			r.at(14, func() { r.Rows = append(r.Rows, collecttest.Terminal("completed")) })
+			r.at(14, func() { r.Rows = append(r.Rows, testenv.TurnEnded("completed")) })
 		}, completed, 18, 2 * time.Second, 2},
 		"retry row while the observation is stored": {func(r *rig) { r.at(4, r.block) }, completed, 8, 0, 2},
 	} {
@@ -89,7 +89,7 @@ func TestARunSettles(t *testing.T) {
 // block makes the controller plan to resume the run.
 func (r *rig) block() {
 	r.Rows = append(r.Rows, object{"seq": 8, "companyId": "company", "runId": "run", "eventType": "lifecycle", "payload": object{
-		"retryReasonCode": "semantic_result_missing", "fallbackSuppressed": true, "attempt": 1, "nextAttemptAt": collecttest.Time,
+		"retryReasonCode": "semantic_result_missing", "fallbackSuppressed": true, "attempt": 1, "nextAttemptAt": testenv.EventTime,
 		"failureDetail": object{
 			"originalFailureCode": "native_session_interrupted", "recoveryMode": "exact_checkpoint_resume",
 			"checkpointExists": true, "providerSessionEstablished": true,
@@ -98,7 +98,7 @@ func (r *rig) block() {
 	r.Issue["status"] = "blocked"
 	r.Issue["activeRecoveryAction"] = object{
 		"id": "action", "companyId": "company", "sourceIssueId": "issue", "kind": "active_run_watchdog", "status": "active",
-		"cause": "native_session_interrupted", "wakePolicy": object{"kind": "resume_native_run", "runId": "run", "notBefore": collecttest.Time},
+		"cause": "native_session_interrupted", "wakePolicy": object{"kind": "resume_native_run", "runId": "run", "notBefore": testenv.EventTime},
 	}
 }
 

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/assay/assay/internal/settlement"
-	"github.com/assay/assay/internal/settlement/collect/collecttest"
 	"github.com/assay/assay/internal/settlement/jsvalue"
+	"github.com/assay/assay/internal/testenv"
 )
 
-type object = collecttest.Object
+type object = testenv.Object
 
 // A stillClock moves only in a pause, which makes it as coarse as a clock can be.
 type stillClock struct{ now time.Time }
@@ -24,7 +24,7 @@ func (c *stillClock) Sleep(_ context.Context, d time.Duration) { c.now = c.now.A
 
 // A rig runs a Flow against a scripted controller. Its hooks run under the controller's lock.
 type rig struct {
-	*collecttest.Controller
+	*testenv.Controller
 	flow  Flow
 	clock stillClock
 	files map[string]jsvalue.Value
@@ -35,7 +35,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	r := &rig{Controller: collecttest.New(), files: map[string]jsvalue.Value{}, on: map[string]func() error{}}
+	r := &rig{Controller: testenv.NewController(), files: map[string]jsvalue.Value{}, on: map[string]func() error{}}
 	note := func(entry string) error {
 		r.Lock()
 		defer r.Unlock()
@@ -109,5 +109,5 @@ func (r *rig) reply(n int, suffix string, status int, body string) {
 
 // endOnStop holds the terminal back until Stop.
 func (r *rig) endOnStop(status string) {
-	r.AfterDecline, r.AfterStop = r.AfterDecline[:4], []object{collecttest.Terminal(status)}
+	r.AfterDecline, r.AfterStop = r.AfterDecline[:4], []object{testenv.TurnEnded(status)}
 }

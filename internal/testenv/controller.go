@@ -1,5 +1,4 @@
-// Package collecttest is a controller for tests. It plays one denied edit, and a test may change any part of it.
-package collecttest
+package testenv
 
 import (
 	"encoding/json"
@@ -18,12 +17,13 @@ type Object = map[string]any
 
 // The ids are "issue", "company", "run" and "turn". The request's needs escaping in a URL.
 const (
-	RequestID = "ask/1"
-	Target    = "notes.txt"
-	Time      = "2026-01-02T03:04:05.000Z"
+	requestID  = "ask/1"
+	DeniedFile = "notes.txt"
+	EventTime  = "2026-01-02T03:04:05.000Z"
 )
 
-// A Controller is an http.Handler. Its hooks run under its lock, before the answer.
+// A Controller is a settlement controller that plays one denied edit, and a test may change any part of it.
+// It is an http.Handler. Its hooks run under its lock, before the answer.
 type Controller struct {
 	sync.Mutex
 	Issue, Run Object
@@ -41,73 +41,73 @@ type Controller struct {
 	Declines, Stops []string
 }
 
-// New returns a run that is asking, and whose turn completes by itself once it is declined.
-func New() *Controller {
+// NewController returns a run that is asking, and whose turn completes by itself once it is declined.
+func NewController() *Controller {
 	return &Controller{
 		Issue: Object{"id": "issue", "companyId": "company", "status": "in_progress"},
 		Run:   Object{"id": "run", "companyId": "company", "nativeIssueId": "issue", "runtimeMode": "native", "status": "running"},
-		Rows:  []Object{Created(1, RequestID), Asked("edit", Target, "true")},
+		Rows:  []Object{RequestCreated(1, requestID), PermissionNotice("edit", DeniedFile, "true")},
 		AfterDecline: []Object{
-			Row(3, "runtime_request.resolved", Object{"requestId": RequestID, "turnId": "turn", "requestKind": "permission_approval", "action": "decline"}),
-			notice(4, "permission_delivered", "session/request_permission", "requestId", RequestID, "outcome", "reject_once"),
+			EventRow(3, "runtime_request.resolved", Object{"requestId": requestID, "turnId": "turn", "requestKind": "permission_approval", "action": "decline"}),
+			notice(4, "permission_delivered", "session/request_permission", "requestId", requestID, "outcome", "reject_once"),
 			notice(5, "tool", "session/update", "status", "failed"),
-			Row(6, "tool.execution.completed", Object{"schema": "paperclip.tool.execution.v1", "executionId": "call", "operation": "edit", "status": "failed"}),
-			Terminal("completed"),
+			EventRow(6, "tool.execution.completed", Object{"schema": "paperclip.tool.execution.v1", "executionId": "call", "operation": "edit", "status": "failed"}),
+			TurnEnded("completed"),
 		},
-		Stopped: Object{"status": "cancelled", "finishedAt": Time, "resultJson": Object{
+		Stopped: Object{"status": "cancelled", "finishedAt": EventTime, "resultJson": Object{
 			"cancelledByActorType": "user", "cancelledByUserId": "local-board",
 			"cancellation":        Object{"source": "operator", "expected": true, "initiator": Object{"type": "user", "id": "local-board"}},
-			"startupCancellation": Object{"requestedAt": Time, "beforeNativeSelection": false},
+			"startupCancellation": Object{"requestedAt": EventTime, "beforeNativeSelection": false},
 			"nativeCancellation": Object{
 				"schema": "paperclip.native-cancellation.v1", "companyId": "company", "runId": "run", "issueId": "issue", "scope": "run",
 				"dispatched": true, "dispatchState": "acknowledged", "reasonCode": "cancellation_run_only", "effects": []string{"release_run_resources"},
 				"intentId":      "native-cancellation:00000000-0000-4000-8000-000000000001",
-				"intentAuditId": "audit-1", "acknowledgementAuditId": "audit-2", "recordedAt": Time, "acknowledgedAt": Time,
+				"intentAuditId": "audit-1", "acknowledgementAuditId": "audit-2", "recordedAt": EventTime, "acknowledgedAt": EventTime,
 			},
 		}},
 	}
 }
 
-// Row is an event of the run's one stream.
-func Row(seq int, eventType string, payload Object) Object {
-	return Object{"seq": seq, "companyId": "company", "runId": "run", "eventType": eventType, "createdAt": Time, "payload": Object{"prpEvent": Object{
+// EventRow is an event of the run's one stream.
+func EventRow(seq int, eventType string, payload Object) Object {
+	return Object{"seq": seq, "companyId": "company", "runId": "run", "eventType": eventType, "createdAt": EventTime, "payload": Object{"prpEvent": Object{
 		"schema": "paperclip.prp.event.v1", "sourceKind": "runner", "eventType": eventType, "runId": "run", "turnId": "turn",
 		"normalizedSessionId": "stream", "sourceInstanceId": "runner", "sourceSeq": seq, "sourceEventId": fmt.Sprint("runner:run:", seq),
-		"emittedAt": Time, "payload": payload,
+		"emittedAt": EventTime, "payload": payload,
 	}}}
 }
 
-// Created opens a request for permission.
-func Created(seq int, id string) Object {
-	return Row(seq, "runtime_request.created", Object{"request": Object{
+// RequestCreated opens a request for permission.
+func RequestCreated(seq int, id string) Object {
+	return EventRow(seq, "runtime_request.created", Object{"request": Object{
 		"requestId": id, "requestKind": "permission_approval", "origin": Object{"method": "session/request_permission"},
 	}})
 }
 
-// Asked is the notice of the request.
-func Asked(operation, target, declineOffered string) Object {
+// PermissionNotice is the notice of the request.
+func PermissionNotice(operation, target, declineOffered string) Object {
 	return notice(2, "permission_requested", "session/request_permission",
-		"requestId", RequestID, "operation", operation, "target", target, "declineOffered", declineOffered)
+		"requestId", requestID, "operation", operation, "target", target, "declineOffered", declineOffered)
 }
 
-// Terminal ends the turn.
-func Terminal(status string) Object { return Row(7, "turn."+status, Object{"status": status}) }
+// TurnEnded ends the turn.
+func TurnEnded(status string) Object { return EventRow(7, "turn."+status, Object{"status": status}) }
 
 func notice(seq int, stage, method string, pairs ...string) Object {
 	var details []Object
 	for pair := range slices.Chunk(append(pairs, "stage", stage, "toolCallId", "call"), 2) {
 		details = append(details, Object{"name": pair[0], "value": pair[1]})
 	}
-	return Row(seq, "provider.notice.recorded", Object{
+	return EventRow(seq, "provider.notice.recorded", Object{
 		"schema": "paperclip.provider.notice.v1", "category": "copilot_tool_evidence_v1", "scope": "turn", "details": details,
 		"provenance": Object{"sessionId": "session", "turnId": "turn", "eventType": stage, "method": method},
 	})
 }
 
-// Set changes the member at a dotted path.
-func Set(in Object, path string, value any) {
+// SetMember changes the member at a dotted path.
+func SetMember(in Object, path string, value any) {
 	if first, rest, deeper := strings.Cut(path, "."); deeper {
-		Set(in[first].(Object), rest, value)
+		SetMember(in[first].(Object), rest, value)
 	} else {
 		in[path] = value
 	}
