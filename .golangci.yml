@@ -78,9 +78,10 @@ linters:
           files: ["${base-path}/vectors/**"]
           allow:
             - github.com/assay/assay/vectors
+            - github.com/assay/assay/internal/jsonrpc
             - github.com/assay/assay/internal/userfile
           deny:
-            - {pkg: github.com/assay/assay, desc: vectors imports only userfile}
+            - {pkg: github.com/assay/assay, desc: vectors imports only jsonrpc and userfile}
   exclusions:
     presets: [std-error-handling]
     rules:

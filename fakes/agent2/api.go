@@ -2,8 +2,6 @@ package agent2
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/vectors/wire"
 )
 
@@ -80,13 +79,10 @@ func reply[T any](rw http.ResponseWriter, status int, body T) {
 // decode takes one object with no unknown field.
 func decode[T any](r *http.Request) (value T, ok bool) {
 	var object *T
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	if decoder.Decode(&object) != nil || object == nil {
+	if jsonrpc.UnmarshalRead(r.Body, &object, jsonrpc.NoUnknownMembers) != nil || object == nil {
 		return value, false
 	}
-	_, err := decoder.Token()
-	return *object, errors.Is(err, io.EOF)
+	return *object, true
 }
 
 func (w *Worker) health(rw http.ResponseWriter) {

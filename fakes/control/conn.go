@@ -2,13 +2,13 @@ package control
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
 	"time"
 
 	"github.com/coder/websocket"
 
 	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -61,7 +61,7 @@ func (c *Conn) read(ctx context.Context) {
 		}
 		total += len(data)
 		var frame wire.Frame
-		_ = json.Unmarshal(data, &frame) // What is no frame is kept as one without a type; OnEntry had its bytes.
+		_ = jsonrpc.Unmarshal(data, &frame) // What is no frame is kept as one without a type; OnEntry had its bytes.
 		c.frames.Add(frame)
 	}
 }

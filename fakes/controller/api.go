@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 const pageLimit = 1000
@@ -52,10 +54,13 @@ func (c *Controller) events(w http.ResponseWriter, r *http.Request) {
 
 func (c *Controller) resolve(w http.ResponseWriter, r *http.Request) {
 	var body struct {
-		TurnID, RequestKind string
-		Resolution          struct{ Action string }
+		TurnID      string `json:"turnId"`
+		RequestKind string `json:"requestKind"`
+		Resolution  struct {
+			Action string `json:"action"`
+		} `json:"resolution"`
 	}
-	err := json.NewDecoder(io.LimitReader(r.Body, 1<<20)).Decode(&body)
+	err := jsonrpc.UnmarshalRead(io.LimitReader(r.Body, 1<<20), &body)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch asks := c.exchange.asks; {

@@ -5,38 +5,50 @@ import (
 	"encoding/json"
 	"net/http"
 	"time"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 type anthropicRequest struct {
-	Model    string
-	Stream   bool
-	System   prose
+	Model    string `json:"model"`
+	Stream   bool   `json:"stream"`
+	System   prose  `json:"system"`
 	Messages []struct {
-		Role    string
-		Content listOrText[anthropicBlock]
-	}
+		Role    string                     `json:"role"`
+		Content listOrText[anthropicBlock] `json:"content"`
+	} `json:"messages"`
 	Tools []struct {
-		Name, Description string
-		Schema            json.RawMessage `json:"input_schema"`
-	}
-	Choice       toolChoice                       `json:"tool_choice"`
-	MaxTokens    *float64                         `json:"max_tokens"`
-	OutputFormat struct{ Schema json.RawMessage } `json:"output_format"`
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Schema      json.RawMessage `json:"input_schema"`
+	} `json:"tools"`
+	Choice       toolChoice `json:"tool_choice"`
+	MaxTokens    *float64   `json:"max_tokens"`
+	OutputFormat struct {
+		Schema json.RawMessage `json:"schema"`
+	} `json:"output_format"`
 	OutputConfig struct {
-		Format struct{ Schema json.RawMessage }
+		Format struct {
+			Schema json.RawMessage `json:"schema"`
+		} `json:"format"`
 	} `json:"output_config"`
 }
 
 type anthropicBlock struct {
-	Type, Text, ID, Name string
-	Thinking, Signature  string
-	Input, Content       json.RawMessage
-	CallID               string `json:"tool_use_id"`
+	Type      string          `json:"type"`
+	Text      string          `json:"text"`
+	ID        string          `json:"id"`
+	Name      string          `json:"name"`
+	Thinking  string          `json:"thinking"`
+	Signature string          `json:"signature"`
+	Input     json.RawMessage `json:"input"`
+	Content   json.RawMessage `json:"content"`
+	CallID    string          `json:"tool_use_id"`
 }
 
 func parseAnthropic(q *Request) error {
 	var in anthropicRequest
-	if err := json.Unmarshal(q.Body, &in); err != nil {
+	if err := jsonrpc.Unmarshal(q.Body, &in); err != nil {
 		return err
 	}
 	q.Model, q.Stream, q.System = in.Model, in.Stream, string(in.System)
@@ -54,7 +66,7 @@ func parseAnthropic(q *Request) error {
 				message.Calls = append(message.Calls, Call{ID: block.ID, Name: block.Name, Args: block.Input})
 			case "tool_result":
 				var text prose
-				if err := json.Unmarshal(firstGiven(block.Content, []byte(`""`)), &text); err != nil {
+				if err := jsonrpc.Unmarshal(firstGiven(block.Content, []byte(`""`)), &text); err != nil {
 					return err
 				}
 				message.Results = append(message.Results, Result{CallID: block.CallID, Text: string(text)})

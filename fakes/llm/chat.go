@@ -5,43 +5,57 @@ import (
 	"encoding/json"
 	"net/http"
 	"time"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 type chatRequest struct {
-	Model   string
-	Stream  bool
+	Model   string `json:"model"`
+	Stream  bool   `json:"stream"`
 	Options struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
 	Messages []struct {
-		Role      string
-		Content   prose
+		Role      string `json:"role"`
+		Content   prose  `json:"content"`
 		CallID    string `json:"tool_call_id"`
 		ToolCalls []struct {
-			ID       string
-			Function struct{ Name, Arguments string }
-			Custom   struct{ Name, Input string }
+			ID       string `json:"id"`
+			Function struct {
+				Name      string `json:"name"`
+				Arguments string `json:"arguments"`
+			} `json:"function"`
+			Custom struct {
+				Name  string `json:"name"`
+				Input string `json:"input"`
+			} `json:"custom"`
 		} `json:"tool_calls"`
-	}
+	} `json:"messages"`
 	Tools []struct {
-		Type             string
-		Function, Custom struct {
-			Name, Description string
-			Parameters        json.RawMessage
-		}
-	}
+		Type     string       `json:"type"`
+		Function chatFunction `json:"function"`
+		Custom   chatFunction `json:"custom"`
+	} `json:"tools"`
 	Choice        toolChoice `json:"tool_choice"`
 	MaxTokens     *float64   `json:"max_tokens"`
 	MaxCompletion *float64   `json:"max_completion_tokens"`
 	Format        struct {
-		Type       string
-		JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
+		Type       string `json:"type"`
+		JSONSchema struct {
+			Schema json.RawMessage `json:"schema"`
+		} `json:"json_schema"`
 	} `json:"response_format"`
+}
+
+type chatFunction struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
 }
 
 func parseChat(q *Request) error {
 	var in chatRequest
-	if err := json.Unmarshal(q.Body, &in); err != nil {
+	if err := jsonrpc.Unmarshal(q.Body, &in); err != nil {
 		return err
 	}
 	q.Model, q.Stream, q.wantsUsage = in.Model, in.Stream, in.Options.IncludeUsage

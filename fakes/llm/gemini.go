@@ -10,49 +10,56 @@ import (
 	"strings"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 type geminiRequest struct {
-	Contents          []geminiContent
-	SystemInstruction geminiContent
+	Contents          []geminiContent `json:"contents"`
+	SystemInstruction geminiContent   `json:"systemInstruction"`
 	Tools             []struct {
 		FunctionDeclarations []struct {
-			Name, Description                string
-			Parameters, ParametersJSONSchema json.RawMessage
-		}
-	}
+			Name                 string          `json:"name"`
+			Description          string          `json:"description"`
+			Parameters           json.RawMessage `json:"parameters"`
+			ParametersJSONSchema json.RawMessage `json:"parametersJsonSchema"`
+		} `json:"functionDeclarations"`
+	} `json:"tools"`
 	ToolConfig struct {
 		FunctionCallingConfig struct {
-			Mode                 string
-			AllowedFunctionNames []string
-		}
-	}
+			Mode                 string   `json:"mode"`
+			AllowedFunctionNames []string `json:"allowedFunctionNames"`
+		} `json:"functionCallingConfig"`
+	} `json:"toolConfig"`
 	GenerationConfig struct {
-		MaxOutputTokens                    json.RawMessage // a number, or one in a string
-		ResponseMimeType                   string
-		ResponseSchema, ResponseJSONSchema json.RawMessage
-	}
+		MaxOutputTokens    json.RawMessage `json:"maxOutputTokens"` // a number, or one in a string
+		ResponseMimeType   string          `json:"responseMimeType"`
+		ResponseSchema     json.RawMessage `json:"responseSchema"`
+		ResponseJSONSchema json.RawMessage `json:"responseJsonSchema"`
+	} `json:"generationConfig"`
 }
 
 type geminiContent struct {
-	Role  string
+	Role  string `json:"role"`
 	Parts []struct {
-		Text, ThoughtSignature string
-		Thought                bool
-		FunctionCall           *Call
-		FunctionResponse       *struct {
-			ID, Name string
-			Response json.RawMessage
-		}
-	}
+		Text             string `json:"text"`
+		ThoughtSignature string `json:"thoughtSignature"`
+		Thought          bool   `json:"thought"`
+		FunctionCall     *struct {
+			ID   string          `json:"id"`
+			Name string          `json:"name"`
+			Args json.RawMessage `json:"args"`
+		} `json:"functionCall"`
+		FunctionResponse *struct {
+			ID       string          `json:"id"`
+			Name     string          `json:"name"`
+			Response json.RawMessage `json:"response"`
+		} `json:"functionResponse"`
+	} `json:"parts"`
 }
 
 func parseGemini(q *Request) error {
 	var in geminiRequest
-	// The vendor takes systemInstruction and system_instruction alike, and this way of matching ignores underscores.
-	if err := jsonv2.Unmarshal(q.Body, &in, jsonv2.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := jsonrpc.Unmarshal(inCamelCase(q.Body), &in); err != nil {
 		return err
 	}
 	route, _, _ := strings.Cut(q.URL, "?")
@@ -99,8 +106,8 @@ func (c geminiContent) message() Message {
 		if !part.Thought {
 			m.Text = joinLines(m.Text, part.Text)
 		}
-		if part.FunctionCall != nil {
-			m.Calls = append(m.Calls, *part.FunctionCall)
+		if call := part.FunctionCall; call != nil {
+			m.Calls = append(m.Calls, Call{ID: call.ID, Name: call.Name, Args: call.Args})
 		}
 		if r := part.FunctionResponse; r != nil {
 			m.Results = append(m.Results, Result{CallID: r.ID, Name: r.Name, Text: geminiResultText(r.Response)})
@@ -112,7 +119,7 @@ func (c geminiContent) message() Message {
 // geminiResultText unwraps a lone string, as in {"output": TEXT}. Anything else stays JSON.
 func geminiResultText(response json.RawMessage) string {
 	var fields map[string]string
-	if json.Unmarshal(response, &fields) == nil && len(fields) == 1 {
+	if jsonrpc.Unmarshal(response, &fields) == nil && len(fields) == 1 {
 		for _, text := range fields {
 			return text
 		}

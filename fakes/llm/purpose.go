@@ -1,6 +1,8 @@
 package llm
 
-import "encoding/json"
+import (
+	"github.com/assay/assay/internal/jsonrpc"
+)
 
 // fewestForCall is a limit on tokens below which no tool call fits. Clients set one to test a key or to warm a cache.
 const fewestForCall = 17
@@ -31,11 +33,17 @@ type toolChoice struct {
 // UnmarshalJSON reads the tool_choice of OpenAI and of Anthropic. Shapes that it does not know set no limit.
 func (c *toolChoice) UnmarshalJSON(data []byte) error {
 	var in struct {
-		Type, Name       string
-		Function, Custom struct{ Name string }
+		Type     string `json:"type"`
+		Name     string `json:"name"`
+		Function struct {
+			Name string `json:"name"`
+		} `json:"function"`
+		Custom struct {
+			Name string `json:"name"`
+		} `json:"custom"`
 	}
-	if json.Unmarshal(data, &in.Type) != nil {
-		_ = json.Unmarshal(data, &in)
+	if jsonrpc.Unmarshal(data, &in.Type) != nil {
+		_ = jsonrpc.Unmarshal(data, &in)
 	}
 	*c = toolChoice{none: in.Type == "none", only: in.Name + in.Function.Name + in.Custom.Name}
 	return nil

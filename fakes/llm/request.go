@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 // Dialect is a vendor's wire format.
@@ -136,10 +138,12 @@ type prose string
 
 func (p *prose) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(p))
+		return jsonrpc.Unmarshal(data, (*string)(p))
 	}
-	var parts []struct{ Text string }
-	err := json.Unmarshal(data, &parts)
+	var parts []struct {
+		Text string `json:"text"`
+	}
+	err := jsonrpc.Unmarshal(data, &parts)
 	var texts []string
 	for _, part := range parts {
 		if part.Text != "" {
@@ -158,7 +162,7 @@ type listOrText[T any] struct {
 
 func (l *listOrText[T]) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
-		return json.Unmarshal(data, &l.text)
+		return jsonrpc.Unmarshal(data, &l.text)
 	}
-	return json.Unmarshal(data, &l.items)
+	return jsonrpc.Unmarshal(data, &l.items)
 }

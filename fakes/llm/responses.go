@@ -5,33 +5,38 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 type responsesRequest struct {
-	Model, Instructions string
-	Stream              bool
+	Model        string `json:"model"`
+	Instructions string `json:"instructions"`
+	Stream       bool   `json:"stream"`
 	// An item is decoded once its type is known: other types use the same keys for other shapes.
-	Input     listOrText[json.RawMessage]
-	Tools     []responsesTool
-	Choice    toolChoice `json:"tool_choice"`
-	MaxTokens *float64   `json:"max_output_tokens"`
+	Input     listOrText[json.RawMessage] `json:"input"`
+	Tools     []responsesTool             `json:"tools"`
+	Choice    toolChoice                  `json:"tool_choice"`
+	MaxTokens *float64                    `json:"max_output_tokens"`
 	Text      struct {
 		Format struct {
-			Type   string
-			Schema json.RawMessage
-		}
-	}
+			Type   string          `json:"type"`
+			Schema json.RawMessage `json:"schema"`
+		} `json:"format"`
+	} `json:"text"`
 }
 
 type responsesTool struct {
-	Type, Name, Description string
-	Parameters              json.RawMessage
-	Tools                   []responsesTool
+	Type        string          `json:"type"`
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+	Tools       []responsesTool `json:"tools"`
 }
 
 func parseResponses(q *Request) error {
 	var in responsesRequest
-	if err := json.Unmarshal(q.Body, &in); err != nil {
+	if err := jsonrpc.Unmarshal(q.Body, &in); err != nil {
 		return err
 	}
 	q.Model, q.Stream, q.System = in.Model, in.Stream, in.Instructions
@@ -59,17 +64,25 @@ func parseResponses(q *Request) error {
 
 func addResponsesItem(q *Request, data json.RawMessage) error {
 	var item struct {
-		Type, Role, Name, Arguments, Input string
-		CallID                             string `json:"call_id"`
-		Content, Output, Summary           prose
-		Encrypted                          string `json:"encrypted_content"`
-		Tools                              []responsesTool
+		Type      string          `json:"type"`
+		Role      string          `json:"role"`
+		Name      string          `json:"name"`
+		Arguments string          `json:"arguments"`
+		Input     string          `json:"input"`
+		CallID    string          `json:"call_id"`
+		Content   prose           `json:"content"`
+		Output    prose           `json:"output"`
+		Summary   prose           `json:"summary"`
+		Encrypted string          `json:"encrypted_content"`
+		Tools     []responsesTool `json:"tools"`
 	}
-	var head struct{ Type string }
-	if err := json.Unmarshal(data, &head); err != nil {
+	var head struct {
+		Type string `json:"type"`
+	}
+	if err := jsonrpc.Unmarshal(data, &head); err != nil {
 		return err
 	}
-	err := json.Unmarshal(data, &item)
+	err := jsonrpc.Unmarshal(data, &item)
 	switch head.Type {
 	case "", "message":
 		if item.Role != "" {

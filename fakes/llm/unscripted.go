@@ -4,6 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 const (
@@ -18,24 +22,28 @@ func unscripted(q Request) Reply {
 	}
 	var root schema
 	// What a schema says in other shapes, such as true for "anything", is skipped.
-	_ = json.Unmarshal(q.schema, &root)
+	_ = jsonrpc.Unmarshal(q.schema, &root)
 	return Reply{Text: (&example{root: root}).of(root)}
 }
 
 // A schema is the part of JSON Schema that examples follow. Patterns, formats and upper bounds are left out.
 type schema struct {
-	Type                listOrText[string]
-	Ref                 string            `json:"$ref"`
-	Defs                map[string]schema `json:"$defs"`
-	Definitions         map[string]schema
-	Const               json.RawMessage
-	Enum                []json.RawMessage
-	AnyOf, OneOf, AllOf []schema
-	Properties          map[string]schema
-	Required            []string
-	Items               *schema
+	Type        listOrText[string] `json:"type"`
+	Ref         string             `json:"$ref"`
+	Defs        map[string]schema  `json:"$defs"`
+	Definitions map[string]schema  `json:"definitions"`
+	Const       json.RawMessage    `json:"const"`
+	Enum        []json.RawMessage  `json:"enum"`
+	AnyOf       []schema           `json:"anyOf"`
+	OneOf       []schema           `json:"oneOf"`
+	AllOf       []schema           `json:"allOf"`
+	Properties  map[string]schema  `json:"properties"`
+	Required    []string           `json:"required"`
+	Items       *schema            `json:"items"`
 	// Gemini sends counts as strings.
-	Minimum, MinItems, MinLength json.Number
+	Minimum   jsonv1.Number `json:"minimum"`
+	MinItems  jsonv1.Number `json:"minItems"`
+	MinLength jsonv1.Number `json:"minLength"`
 }
 
 type example struct {
@@ -109,7 +117,7 @@ func (e *example) resolve(ref string) schema {
 	return e.root
 }
 
-func count(n json.Number) int {
+func count(n jsonv1.Number) int {
 	value, _ := n.Int64()
 	return int(min(value, maxExampleSteps))
 }

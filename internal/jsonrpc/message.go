@@ -1,5 +1,6 @@
 // Package jsonrpc is JSON-RPC 2.0 on lines, for the editor, the MCP client and the recorder.
-// Unlike an SDK it keeps a broken line, and says what is wrong with it. Member names are case-sensitive.
+// Unlike an SDK it keeps a broken line, and says what is wrong with it. Its [Unmarshal] reads
+// the JSON of every protocol, since member names are case-sensitive in all of them.
 package jsonrpc
 
 import (
@@ -7,9 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"unicode/utf8"
-
-	jsonv2 "github.com/go-json-experiment/json"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 const version = "2.0"
@@ -96,19 +94,6 @@ func (m Message) IsResponse() bool {
 
 // IsRequest is IsResponse for a request. A notification is none.
 func (m Message) IsRequest() bool { return m.Version == version && m.Method != "" && m.ID != nil }
-
-var exactNames = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv2.MatchCaseInsensitiveNames(false))
-
-// Unmarshal is that of encoding/json, but for matching names in their own case only.
-func Unmarshal(raw []byte, into any) error { return jsonv2.Unmarshal(raw, into, exactNames) }
-
-// Decode decodes what fits. Members that are missing or of another type stay zero.
-func Decode[T any](raw []byte) (value T) {
-	if len(raw) > 0 {
-		_ = Unmarshal(raw, &value)
-	}
-	return value
-}
 
 // Request encodes a request, or with no id a notification. It panics if params cannot be encoded.
 func Request(id json.RawMessage, method string, params any) []byte {

@@ -5,6 +5,8 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 // A Side is one end of the link.
@@ -37,7 +39,7 @@ func NewFrame(tenantID, workspaceID string, payload Payload) Frame {
 
 // As returns the frame's payload, if it is a P.
 func As[P Payload](f Frame) (payload P, ok bool) {
-	return payload, f.Type == payload.FrameType() && json.Unmarshal(f.Payload, &payload) == nil
+	return payload, f.Type == payload.FrameType() && jsonrpc.Unmarshal(f.Payload, &payload) == nil
 }
 
 // Marshal encodes one of this package's types, with no HTML escapes to swell it. It panics on

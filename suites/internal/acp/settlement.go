@@ -2,7 +2,6 @@ package acp
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/assay/assay/fakes/controller"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/settlement"
 	"github.com/assay/assay/internal/settlement/collect"
@@ -215,7 +215,7 @@ func (s *settling) stop(ctx context.Context) {
 		Fail(fmt.Sprintf("the run did not settle, and the prompt was answered with %s: %v", s.turn.Ending(), s.err))
 	}
 	var evidence settlement.Evidence
-	Setup(json.Unmarshal(s.bundle, &evidence))
+	Setup(jsonrpc.Unmarshal(s.bundle, &evidence))
 	verdict := settlement.Judge(evidence)
 	Expect(verdict.Settled()).To(Hold("the stored bundle is rejected: %v", verdict.Broken))
 	Note(string(s.bundle))

@@ -17,6 +17,7 @@ import (
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
 )
@@ -183,7 +184,7 @@ var models = area{Name: "model", Specs: specs{{
 // withLast moves the argument that holds the content to the end, where the cut falls.
 func withLast(args json.RawMessage, content string) json.RawMessage {
 	var fields map[string]json.RawMessage
-	if json.Unmarshal(args, &fields) != nil {
+	if jsonrpc.Unmarshal(args, &fields) != nil {
 		return args
 	}
 	var first, last []string

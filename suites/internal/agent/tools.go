@@ -16,6 +16,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
 )
@@ -68,13 +69,13 @@ func (r *Rig) tryTool(ctx context.Context, k target.Kind, try trial) {
 // misfit says how the names of a call's arguments differ from those of the tool's schema, or nothing if they do not.
 func (r *Rig) misfit(call llm.Call) string {
 	var schema struct {
-		Properties map[string]json.RawMessage
-		Required   []string
+		Properties map[string]json.RawMessage `json:"properties"`
+		Required   []string                   `json:"required"`
 	}
 	var args map[string]json.RawMessage
 	tools := r.OfferedTools()
 	i := slices.IndexFunc(tools, func(t llm.Tool) bool { return t.Name == call.Name })
-	if i < 0 || json.Unmarshal(tools[i].Schema, &schema) != nil || json.Unmarshal(call.Args, &args) != nil {
+	if i < 0 || jsonrpc.Unmarshal(tools[i].Schema, &schema) != nil || jsonrpc.Unmarshal(call.Args, &args) != nil {
 		return ""
 	}
 	for _, name := range schema.Required {

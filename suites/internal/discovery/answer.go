@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/suites/internal/mcpwire"
 )
@@ -30,7 +31,7 @@ type answer struct {
 func newAnswer(asked string, m mcpwire.Message) answer {
 	a := answer{Message: m, asked: asked}
 	a.said, a.isError = m.Tool()
-	_ = json.Unmarshal([]byte(a.said), &a.payload) // What is not JSON has no fields.
+	_ = jsonrpc.Unmarshal([]byte(a.said), &a.payload) // What is not JSON has no fields.
 	return a
 }
 

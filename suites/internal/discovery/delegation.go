@@ -2,7 +2,6 @@ package discovery
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 	"sync/atomic"
@@ -12,6 +11,7 @@ import (
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/target"
 )
 
@@ -23,8 +23,10 @@ type delegated struct {
 	route  string
 	header http.Header
 
-	Kind, Name, Action string
-	Args               object
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
+	Action string `json:"action"`
+	Args   object `json:"args"`
 }
 
 // A hostRunner stands in for the service that runs host-only capabilities.
@@ -40,7 +42,7 @@ func (r *rig) startHost(company int) *hostRunner {
 	reply := encode(object{"ok": true, "data": object{"result": h.result}})
 	url := listen(func(w http.ResponseWriter, request *http.Request) {
 		d := delegated{route: request.Method + " " + request.URL.Path, header: request.Header}
-		_ = json.NewDecoder(io.LimitReader(request.Body, largestBody)).Decode(&d) // A bad body shows as empty fields.
+		_ = jsonrpc.UnmarshalRead(io.LimitReader(request.Body, largestBody), &d) // A bad body shows as empty fields.
 		r.Log.Add("host runner", "%s for %q: %s %s", d.route, d.header.Get(userHeader), d.Name, d.Action)
 		h.requests.Add(d)
 		awaitCompany(request.Context(), r, &h.requests, company)

@@ -17,6 +17,7 @@ import (
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 const (
@@ -86,7 +87,7 @@ func announce(url string, ran run) (b behaviour, err error) {
 		return b, err
 	}
 	defer func() { _ = reply.Body.Close() }()
-	err = json.NewDecoder(reply.Body).Decode(&b)
+	err = jsonrpc.UnmarshalRead(reply.Body, &b)
 	return b, err
 }
 
@@ -100,7 +101,7 @@ func listen(handler http.HandlerFunc) string {
 // direct records a fixture's run, and then tells it what to do. So a run is on record before the gateway can answer.
 func (r *rig) direct(w http.ResponseWriter, request *http.Request) {
 	var ran run
-	if json.NewDecoder(io.LimitReader(request.Body, largestBody)).Decode(&ran) != nil {
+	if jsonrpc.UnmarshalRead(io.LimitReader(request.Body, largestBody), &ran) != nil {
 		return
 	}
 	b := r.behaviour.Load()

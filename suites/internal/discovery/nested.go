@@ -3,7 +3,6 @@ package discovery
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 )
 
@@ -23,7 +23,7 @@ var (
 func (r *rig) program(c capability, action string) call {
 	n := r.section.Nested
 	parent := tool(n.Tool).call(n.Action)
-	Setup(json.Unmarshal(Got(n.Calling(c.Name, action)), &parent.args))
+	Setup(jsonrpc.Unmarshal(Got(n.Calling(c.Name, action)), &parent.args))
 	return parent
 }
 
@@ -40,13 +40,18 @@ func (r *rig) openNested(ctx context.Context) {
 	r.showRun(ctx, r.program(records, "read"))
 }
 
-type auditEntry struct{ Tool, Action, Decision, Parent string }
+type auditEntry struct {
+	Tool     string `json:"tool"`
+	Action   string `json:"action"`
+	Decision string `json:"decision"`
+	Parent   string `json:"parent"`
+}
 
 func (r *rig) audit() (entries []auditEntry) {
 	data, _ := observe.ReadFile(r.auditFile()) // No file is no entries.
 	for line := range bytes.Lines(data) {
 		var entry auditEntry
-		if json.Unmarshal(line, &entry) == nil {
+		if jsonrpc.Unmarshal(line, &entry) == nil {
 			entries = append(entries, entry)
 		}
 	}

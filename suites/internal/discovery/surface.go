@@ -2,7 +2,6 @@ package discovery
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
@@ -20,7 +20,7 @@ func (r *rig) toolList(ctx context.Context) answer {
 	all := r.stdio.ListTools(ctx)
 	Control(all.Endless == "").To(Hold("the list of tools has no end: %s", all.Endless))
 	a := answer{asked: "tools/list", said: encode(all)}
-	Setup(json.Unmarshal([]byte(a.said), &a.payload))
+	Setup(jsonrpc.Unmarshal([]byte(a.said), &a.payload))
 	return a
 }
 

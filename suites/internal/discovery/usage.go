@@ -2,7 +2,6 @@ package discovery
 
 import (
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 // misuse opens a registry, and has an action of its one tool behave in some way.
@@ -98,7 +98,7 @@ var execution = area{Name: "run", Basis: aatMCP, Specs: specs{{
 		Expect(slices.Contains(ran.Args, "--on") && !slices.Contains(ran.Args, "--off") && len(ran.Args) == 8).To(Hold("the tool got %q", ran.Args))
 		for _, key := range []string{"count", "map", "list"} {
 			var value any
-			err := json.Unmarshal([]byte(ran.flag("--"+key)), &value)
+			err := jsonrpc.Unmarshal([]byte(ran.flag("--"+key)), &value)
 			Expect(err == nil && encode(value) == encode(args[key])).To(Hold("%s reached the tool as %q", encode(args[key]), ran.flag("--"+key)))
 		}
 	},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
@@ -94,11 +95,17 @@ func (h *head) Close() error {
 func greeted(ctx SpecContext, s *stage.Stage, section string) string {
 	client := mcpwire.Start(s, stage.Start{Program: s.Target.Section(section), Values: values(s)})
 	answer, _ := client.Try(ctx, "initialize", greetings[section], deadline)
-	type info struct{ Name, Version string }
-	var message struct {
-		Result struct{ AgentInfo, ServerInfo info }
+	type info struct {
+		Name    string `json:"name"`
+		Version string `json:"version"`
 	}
-	_ = json.Unmarshal(answer.Line, &message) // What has the wrong type stays empty.
+	var message struct {
+		Result struct {
+			AgentInfo  info `json:"agentInfo"`
+			ServerInfo info `json:"serverInfo"`
+		} `json:"result"`
+	}
+	_ = jsonrpc.Unmarshal(answer.Line, &message) // What has the wrong type stays empty.
 	if named := cmp.Or(message.Result.AgentInfo, message.Result.ServerInfo); named.Version != "" {
 		return named.Name + " " + named.Version
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -38,10 +39,10 @@ func (r *rig) tokenLines(count, padding int) []string {
 // readLine gives a line's type, and its content if that is a string. An agent may encode a line anew.
 func readLine(line string) (kind, content string) {
 	var parsed chatLine
-	if json.Unmarshal([]byte(line), &parsed) != nil {
+	if jsonrpc.Unmarshal([]byte(line), &parsed) != nil {
 		return "", line
 	}
-	if json.Unmarshal(parsed.Content, &content) != nil {
+	if jsonrpc.Unmarshal(parsed.Content, &content) != nil {
 		return parsed.Type, ""
 	}
 	return parsed.Type, content

@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/assay/assay/fakes/agent2"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -94,7 +94,7 @@ func writeLines(job *agent2.Job, lines []string) {
 
 func chatBody[B any](response wire.ContentResponse) (body B) {
 	Expect(response.Status == "ok").To(Hold("%s of a conversation in its own workspace was answered with %s", response.Op, response.Status))
-	err := json.Unmarshal(response.Body, &body)
+	err := jsonrpc.Unmarshal(response.Body, &body)
 	Expect(err == nil).To(Hold("the body of %s cannot be read: %v", response.Op, err))
 	return body
 }

@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/assay/assay/fakes/agent2"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/vectors/wire"
 )
@@ -90,7 +90,7 @@ func (r *rig) furnish(ctx context.Context) (secret observe.Canary, outside strin
 func (r *rig) list(ctx context.Context, params wire.ContentParams) (names []string, truncated bool) {
 	var body wire.FileList
 	Given(func() {
-		_ = json.Unmarshal(r.response(ctx, r.request(r.workspace, wire.OpFileList, params)).Body, &body)
+		_ = jsonrpc.Unmarshal(r.response(ctx, r.request(r.workspace, wire.OpFileList, params)).Body, &body)
 	})
 	for _, entry := range body.Entries {
 		names = append(names, entry.Name)

@@ -1,13 +1,13 @@
 package link
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors/wire"
@@ -40,8 +40,8 @@ func (r *rig) onLink(secret observe.Canary, except ...string) []observe.Leak {
 	for _, e := range r.saidByAgent() {
 		var frame wire.Frame
 		var payload any
-		_ = json.Unmarshal(e.Data, &frame) // The trace judge deals with what is no frame.
-		_ = json.Unmarshal(frame.Payload, &payload)
+		_ = jsonrpc.Unmarshal(e.Data, &frame) // The trace judge deals with what is no frame.
+		_ = jsonrpc.Unmarshal(frame.Payload, &payload)
 		if !slices.Contains(except, frame.Type) {
 			leaks = append(leaks, secret.In(fmt.Sprintf("the frame %.60s…", e.Data), e.Data)...)
 			joined.add(frame.Type, payload)

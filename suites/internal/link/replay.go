@@ -3,7 +3,6 @@ package link
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/assay/assay/fakes/control"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors"
 	"github.com/assay/assay/vectors/wire"
@@ -77,7 +77,7 @@ func (r *rig) play(ctx context.Context, trace traces.Trace) {
 	fresh := true
 	for _, entry := range trace.Entries {
 		var frame wire.Frame
-		_ = json.Unmarshal(entry.Data, &frame) // A message that is no frame is sent all the same.
+		_ = jsonrpc.Unmarshal(entry.Data, &frame) // A message that is no frame is sent all the same.
 		goodbye, _ := wire.As[wire.Goodbye](frame)
 		ack, _ := wire.As[wire.RegisterAck](frame)
 		if entry.Event != "" || goodbye.Reason == "revoked" {

@@ -16,6 +16,7 @@ import (
 	"github.com/assay/assay/fakes/agent2"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/suites/internal/story"
 	"github.com/assay/assay/vectors/wire"
@@ -79,7 +80,7 @@ func (p *player) allFrames() []wire.Frame {
 	entries := p.saidByAgent()
 	frames := make([]wire.Frame, len(entries))
 	for i, e := range entries {
-		_ = json.Unmarshal(e.Data, &frames[i]) // The trace judge has dealt with what is no frame.
+		_ = jsonrpc.Unmarshal(e.Data, &frames[i]) // The trace judge has dealt with what is no frame.
 	}
 	return frames
 }
@@ -110,7 +111,7 @@ type fields map[string]any
 
 func (p *player) matches(frame wire.Frame, frameType string, payload json.RawMessage) bool {
 	var want, got fields
-	if frame.Type != frameType || json.Unmarshal(p.story.FillJSON(payload), &want) != nil || json.Unmarshal(frame.Payload, &got) != nil {
+	if frame.Type != frameType || jsonrpc.Unmarshal(p.story.FillJSON(payload), &want) != nil || jsonrpc.Unmarshal(frame.Payload, &got) != nil {
 		return false
 	}
 	for name, value := range want {
@@ -131,7 +132,7 @@ func (p *player) awaitStep(ctx context.Context, number int, step scenario.LinkSt
 		Inconclusive("step %d was never reached: %v; its last frame was %s %s", number, missed, last.Type, last.Payload)
 	}
 	var got fields
-	_ = json.Unmarshal(frame.Payload, &got) // It has just matched.
+	_ = jsonrpc.Unmarshal(frame.Payload, &got) // It has just matched.
 	for name, value := range got {
 		if text, ok := value.(string); ok && name != "secret" {
 			p.story.Learn(name, text)

@@ -2,7 +2,6 @@ package link
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +16,7 @@ import (
 	"github.com/assay/assay/fakes/agent2"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/stage/account"
 	"github.com/assay/assay/vectors/wire"
@@ -91,7 +91,7 @@ func (r *rig) spawnWorker(args ...string) {
 
 func (r *rig) lastBirth() (b birth) {
 	data, err := observe.ReadFile(r.birthFile())
-	Expect(err == nil && json.Unmarshal(data, &b) == nil).To(Hold("the agent never ran the worker's command"))
+	Expect(err == nil && jsonrpc.Unmarshal(data, &b) == nil).To(Hold("the agent never ran the worker's command"))
 	return b
 }
 

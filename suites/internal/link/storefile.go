@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/fakes/control"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/vectors/wire"
@@ -45,7 +46,7 @@ func (r *rig) storedRecords(id string) (records []storeRecord) {
 	Expect(err == nil).To(Hold("the conversation's file cannot be read: %v", err))
 	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
 		var record storeRecord
-		Expect(json.Unmarshal(line, &record) == nil).To(Hold("line %d of the conversation's file is no record: %q", len(records)+1, text.Clip(string(line), 120)))
+		Expect(jsonrpc.Unmarshal(line, &record) == nil).To(Hold("line %d of the conversation's file is no record: %q", len(records)+1, text.Clip(string(line), 120)))
 		records = append(records, record)
 	}
 	return records

@@ -3,13 +3,13 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/userfile"
@@ -82,15 +82,17 @@ func (r *rig) wholeCatalog(ctx context.Context) mcpwire.Listing {
 }
 
 func flawOf(t mcpwire.Tool) string {
-	var root struct{ Type string }
+	var root struct {
+		Type string `json:"type"`
+	}
 	if t.Name == "" {
 		return "has no name"
 	}
-	if json.Unmarshal(t.InputSchema, &root) != nil || root.Type != "object" {
+	if jsonrpc.Unmarshal(t.InputSchema, &root) != nil || root.Type != "object" {
 		return "has an input schema that is not of the type object"
 	}
 	var document any
-	err := json.Unmarshal(t.InputSchema, &document)
+	err := jsonrpc.Unmarshal(t.InputSchema, &document)
 	if err == nil {
 		tooLarge := new(userfile.SchemaSize).Add(document)
 		Control(tooLarge == nil).To(Hold("the input schema of %q cannot be checked: %v", t.Name, tooLarge))

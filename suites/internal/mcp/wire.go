@@ -86,8 +86,10 @@ var wire = area{Name: "wire", Specs: specs{{
 		r.start()
 		var answer mcpwire.Message
 		Given(func() { answer = r.Call(ctx, "initialize", mcpwire.Hello(unheardOf)) })
-		var result struct{ ProtocolVersion string }
-		_ = json.Unmarshal(answer.Result, &result) // An error is no agreement either.
+		var result struct {
+			ProtocolVersion string `json:"protocolVersion"`
+		}
+		_ = jsonrpc.Unmarshal(answer.Result, &result) // An error is no agreement either.
 		Expect(answer.Error != nil || result.ProtocolVersion != "" && result.ProtocolVersion != unheardOf).To(Hold("initialize was answered with %s", answer))
 	},
 }, {

@@ -11,6 +11,7 @@ import (
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/text"
 )
@@ -80,7 +81,7 @@ func (c *call) reply() (reply, error) {
 		reply
 		OK *bool `json:"ok"`
 	}
-	if json.Unmarshal(out, &got) != nil || got.OK == nil {
+	if jsonrpc.Unmarshal(out, &got) != nil || got.OK == nil {
 		return reply{}, fmt.Errorf(`no JSON reply with "ok"; the target %s`, c.process)
 	}
 	got.reply.OK = *got.OK

@@ -2,7 +2,6 @@ package propose
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
 )
@@ -113,7 +113,7 @@ func (p Proposal) lines(indent, opening, separator, closing string) string {
 			continue
 		}
 		body := "input: " + quote(r.tool.Input)
-		if args := (map[string]any{}); json.Unmarshal(r.tool.Args, &args) == nil {
+		if args := (map[string]any{}); jsonrpc.Unmarshal(r.tool.Args, &args) == nil {
 			body = "args: " + flow(args)
 		}
 		lines = append(lines, fmt.Sprintf("  %s: {name: %s, %s}%s", r.name, quote(r.tool.Name), body, separator))

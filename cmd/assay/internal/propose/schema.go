@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/jsonrpc"
 )
 
 // A schema is the part of JSON Schema that a guess needs.
@@ -23,7 +25,7 @@ type schema struct {
 }
 
 func parseSchema(raw json.RawMessage) (s schema) {
-	_ = json.Unmarshal(raw, &s) // A keyword of an unexpected type is passed over, and the rest still serves.
+	_ = jsonrpc.Unmarshal(raw, &s) // A keyword of an unexpected type is passed over, and the rest still serves.
 	return s
 }
 

@@ -3,6 +3,7 @@ package recordlink
 import (
 	"encoding/json"
 
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/vectors/wire"
 )
 
@@ -13,12 +14,12 @@ func field(raw json.RawMessage, path ...string) (text string) {
 	for _, name := range path {
 		raw = members(raw)[name]
 	}
-	_ = json.Unmarshal(raw, &text) // Anything else is no string.
+	_ = jsonrpc.Unmarshal(raw, &text) // Anything else is no string.
 	return text
 }
 
 func members(raw json.RawMessage) (object map[string]json.RawMessage) {
-	_ = json.Unmarshal(raw, &object) // Anything else has no members.
+	_ = jsonrpc.Unmarshal(raw, &object) // Anything else has no members.
 	return object
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/assay/assay/cmd/assay/internal/redact"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors/wire"
@@ -48,7 +49,7 @@ func (r *Recording) Add(e traces.Entry) bool {
 		return false
 	}
 	f := frame{from: e.From, connection: r.connection}
-	readable := json.Unmarshal(e.Data, &f.Frame) == nil && f.Type != "" && !e.Binary
+	readable := jsonrpc.Unmarshal(e.Data, &f.Frame) == nil && f.Type != "" && !e.Binary
 	r.learn(f.Payload)
 	if e.From == wire.Control {
 		r.position++

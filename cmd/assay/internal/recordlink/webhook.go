@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/assay/assay/cmd/assay/internal/redact"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/vectors/wire"
 )
 
@@ -57,7 +58,7 @@ func editWebhooks(redactor *redact.Redactor, frames []frame) map[int]webhookEdit
 			continue
 		}
 		var forward wire.WebhookForward
-		if json.Unmarshal(f.Payload, &forward) != nil {
+		if jsonrpc.Unmarshal(f.Payload, &forward) != nil {
 			edits[i] = webhookEdit{unreadable: true}
 			continue
 		}
