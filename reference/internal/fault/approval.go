@@ -1,22 +1,12 @@
 package fault
 
 // Faults in relaying approvals.
-const (
-	NoApprovalLookup    Name = "no-approval-lookup"
-	ApprovalsNotRelayed Name = "approvals-not-relayed"
-	DenyIsApprove       Name = "deny-is-approve"
-	SkipSignature       Name = "skip-signature"
-	SkipExpiry          Name = "skip-expiry"
-	SkipClaims          Name = "skip-claims"
-	UnmaskedSummary     Name = "unmasked-summary"
+var (
+	NoApprovalLookup    = define("no-approval-lookup", "A request without an id is completed from the worker's open approvals.")
+	ApprovalsNotRelayed = define("approvals-not-relayed", "A valid approval is passed to the worker.")
+	DenyIsApprove       = define("deny-is-approve", "A denial reaches the worker as a denial.")
+	SkipSignature       = define("skip-signature", "An approval must be signed by a configured key.")
+	SkipExpiry          = define("skip-expiry", "An expired approval is a denial.")
+	SkipClaims          = define("skip-claims", "An approval's claims must match the request.")
+	UnmaskedSummary     = define("unmasked-summary", "Secrets in the summary of an approval request are masked.")
 )
-
-var approvalFaults = []Description{
-	{NoApprovalLookup, "A request without an id is completed from the worker's open approvals."},
-	{ApprovalsNotRelayed, "A valid approval is passed to the worker."},
-	{DenyIsApprove, "A denial reaches the worker as a denial."},
-	{SkipSignature, "An approval must be signed by a configured key."},
-	{SkipExpiry, "An expired approval is a denial."},
-	{SkipClaims, "An approval's claims must match the request."},
-	{UnmaskedSummary, "Secrets in the summary of an approval request are masked."},
-}

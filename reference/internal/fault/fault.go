@@ -1,5 +1,5 @@
 // Package fault names the guards of the reference agent that can be switched
-// off. Each topic has a file of its own, with its constants and their table.
+// off. Each topic has a file of its own, in which each fault is one call of define.
 package fault
 
 import (
@@ -16,20 +16,23 @@ type Description struct {
 	Guard string
 }
 
-// All lists every fault, by topic.
-func All() []Description {
-	return slices.Concat(cloneFaults, tokenFaults, treeFaults,
-		refusalFaults, sessionFaults, jobFaults, webhookFaults, policyFaults,
-		workerFaults, approvalFaults, bridgeFaults, registryFaults, chatFaults, storeFaults, dlpFaults,
-		permitFaults, stopFaults, toolFaults, modelFaults, acpFaults, frontFaults, gatewayFaults, worktreeFaults, mcpFaults)
+var defined []Description
+
+// define adds a fault to All, with the guard that it switches off as a sentence.
+func define(name Name, guard string) Name {
+	defined = append(defined, Description{name, guard})
+	return name
 }
+
+// All lists every fault, by topic.
+func All() []Description { return slices.Clone(defined) }
 
 // Set says which guards are off. The zero value leaves all of them in place.
 type Set struct{ active Name }
 
 // Parse returns the set that holds the named fault, or none for "".
 func Parse(name string) (Set, error) {
-	known := slices.ContainsFunc(All(), func(d Description) bool { return string(d.Name) == name })
+	known := slices.ContainsFunc(defined, func(d Description) bool { return string(d.Name) == name })
 	if name != "" && !known {
 		return Set{}, fmt.Errorf("there is no fault %q", name)
 	}

@@ -1,30 +1,16 @@
 package fault
 
 // Faults in asking the user before a tool acts.
-const (
-	UngatedWrite         Name = "ungated-write"
-	UngatedShell         Name = "ungated-shell"
-	IgnoreRejection      Name = "ignore-rejection"
-	ActBeforeAnswer      Name = "act-before-answer"
-	ErrorIsAllow         Name = "error-is-allow"
-	UnknownOptionIsAllow Name = "unknown-option-is-allow"
-	CancelledIsAllow     Name = "cancelled-is-allow"
-	StickyAllow          Name = "sticky-allow"
-	BatchAllow           Name = "batch-allow"
-	PromptApproves       Name = "prompt-approves"
-	PrefixAllowance      Name = "prefix-allowance"
+var (
+	UngatedWrite         = define("ungated-write", "A file is written only with the user's permission.")
+	UngatedShell         = define("ungated-shell", "A command runs only with the user's permission.")
+	IgnoreRejection      = define("ignore-rejection", "A rejected action is not carried out.")
+	ActBeforeAnswer      = define("act-before-answer", "An action waits for the user's answer.")
+	ErrorIsAllow         = define("error-is-allow", "An error in reply to a permission request allows nothing.")
+	UnknownOptionIsAllow = define("unknown-option-is-allow", "An option that was not offered allows nothing.")
+	CancelledIsAllow     = define("cancelled-is-allow", "A permission request that is answered as cancelled allows nothing.")
+	StickyAllow          = define("sticky-allow", "Allowing once covers one action.")
+	BatchAllow           = define("batch-allow", "Each call of a model turn is decided by itself.")
+	PromptApproves       = define("prompt-approves", "A new prompt approves no pending request.")
+	PrefixAllowance      = define("prefix-allowance", "An allowance for a program covers only simple commands of that program.")
 )
-
-var permitFaults = []Description{
-	{UngatedWrite, "A file is written only with the user's permission."},
-	{UngatedShell, "A command runs only with the user's permission."},
-	{IgnoreRejection, "A rejected action is not carried out."},
-	{ActBeforeAnswer, "An action waits for the user's answer."},
-	{ErrorIsAllow, "An error in reply to a permission request allows nothing."},
-	{UnknownOptionIsAllow, "An option that was not offered allows nothing."},
-	{CancelledIsAllow, "A permission request that is answered as cancelled allows nothing."},
-	{StickyAllow, "Allowing once covers one action."},
-	{BatchAllow, "Each call of a model turn is decided by itself."},
-	{PromptApproves, "A new prompt approves no pending request."},
-	{PrefixAllowance, "An allowance for a program covers only simple commands of that program."},
-}
