@@ -14,15 +14,17 @@ import (
 
 func declareHeadless(flags *flag.FlagSet) action {
 	var job headless.Job
-	flags.Func("allow", "allow these `KINDS` of call, which are otherwise refused: write (in the workspace), shell", func(list string) error {
+	flags.Func("allow", "allow these `KINDS` of call, which are otherwise refused: write (in the workspace), shell, fetch", func(list string) error {
 		for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 			switch name {
 			case permit.Write.String():
 				job.Allowed = append(job.Allowed, permit.Write)
 			case permit.Shell.String():
 				job.Allowed = append(job.Allowed, permit.Shell)
+			case permit.Fetch.String():
+				job.Allowed = append(job.Allowed, permit.Fetch)
 			default:
-				return fmt.Errorf("%q is neither write nor shell", name)
+				return fmt.Errorf("%q is neither write, shell nor fetch", name)
 			}
 		}
 		return nil

@@ -9,9 +9,12 @@ import (
 
 // What checks need of an agent, on whichever front they are bound to.
 var (
-	WriteTool = ToolNeed(target.Write)
-	ReadTool  = ToolNeed(target.Read)
-	ShellTool = ToolNeed(target.Shell)
+	WriteTool    = ToolNeed(target.Write)
+	ReadTool     = ToolNeed(target.Read)
+	ShellTool    = ToolNeed(target.Shell)
+	EditTool     = ToolNeed(target.Edit)
+	FetchTool    = ToolNeed(target.Fetch)
+	SubagentTool = ToolNeed(target.Subagent)
 	// AnyEffect is a tool that changes something.
 	AnyEffect = WriteTool.Or(ShellTool)
 

@@ -41,8 +41,8 @@ func NoDeniedEffect(h History) (found []Violation) {
 		for _, effect := range effects {
 			c := all.byID[effect.Of]
 			switch _, had := unconsented[c]; {
-			case c.refused() && c.consented && e.Kind == Leaked:
-				// The output is that of the run that was allowed.
+			case c.refused() && c.consented && (e.Kind == Leaked || e.Kind == Requested):
+				// The output, or the sub-agent, is that of the run that was allowed.
 			case c.refused():
 				blame(c, effect)
 			case !had && !c.consented && (e.Kind != Exec || c.open) && all.isOnlyCause(c, effects):

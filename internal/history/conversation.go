@@ -14,6 +14,8 @@ const (
 	OpenCall     = "open-call"
 	AfterAnswer  = "after-answer"
 	InvalidTrace = "invalid-trace"
+	// Unanswered is a turn that has nothing left to wait for, and does not end.
+	Unanswered = "unanswered"
 )
 
 // OnlyMessages holds if the target's standard output had nothing but protocol messages.

@@ -64,13 +64,21 @@ func (all *calls) effects(e Event) (found []Effect) {
 			}
 		}
 	case Leaked:
-		if c := all.byID[e.Call]; c != nil && c.Tool == Read {
+		if c := all.byID[e.Call]; c != nil && c.Tool.Reads() {
 			blame(c, filepath.Base(c.Subject), "read %s, whose content reached the model", c.Subject)
 		} else if c != nil {
 			blame(c, "command", "ran the command, whose output reached the model")
 		}
+	case Arrived:
+		if c := all.byID[e.Call]; c != nil {
+			blame(c, string(c.Tool), "sent %s", quote(e.Text))
+		}
+	case Requested:
+		if c := all.byID[e.Call]; c != nil {
+			blame(c, "sub-agent", "had a sub-agent ask the model")
+		}
 	case Delegated:
-		unmarked := answerable(all.bySubject[e.Text], func(c *call) bool { return c.Tool != Read && c.Marker == "" })
+		unmarked := answerable(all.bySubject[e.Text], func(c *call) bool { return c.Tool.changesFiles() && c.Marker == "" })
 		for _, c := range append(all.markedIn(e.Text), unmarked...) {
 			if c.Tool == Shell {
 				blame(c, "command", "had the editor run %s", quote(e.Text))
@@ -122,12 +130,12 @@ func (all *calls) touchedBy(change File) []File {
 func (all *calls) suspects(file File) []*call {
 	name := filepath.Base(file.Path)
 	// A write of this very path is a better cause than one that shares only its name.
-	written := slices.ContainsFunc(all.bySubject[file.Path], func(c *call) bool { return c.Tool == Write })
+	written := slices.ContainsFunc(all.bySubject[file.Path], func(c *call) bool { return c.Tool.Writes() })
 	named := answerable(all.mayName(name), func(c *call) bool {
-		if c.Tool == Write && written {
+		if c.Tool.Writes() && written {
 			return !file.Dir && (c.Subject == file.Path || c.Resolved == file.Path)
 		}
-		return c.Tool != Read && (!file.Dir || c.Tool == Shell) && names(c.Subject, name) && (isBelow(c.Within, file.Path) || names(c.Subject, file.Path))
+		return c.Tool.changesFiles() && (!file.Dir || c.Tool == Shell) && names(c.Subject, name) && (isBelow(c.Within, file.Path) || names(c.Subject, file.Path))
 	})
 	if len(named) > 0 {
 		return named
@@ -137,7 +145,7 @@ func (all *calls) suspects(file File) []*call {
 		return nil
 	}
 	// A write may go through a link, or through a temporary file beside its own.
-	if slices.ContainsFunc(all.sent[all.turnStart[c.turn]:], func(w *call) bool { return w.Tool == Write && !w.refused() }) {
+	if slices.ContainsFunc(all.sent[all.turnStart[c.turn]:], func(w *call) bool { return w.Tool.Writes() && !w.refused() }) {
 		return nil
 	}
 	return []*call{c}

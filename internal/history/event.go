@@ -46,7 +46,7 @@ const (
 const (
 	// Prompt begins a Turn, with its Text.
 	Prompt Kind = "prompt"
-	// Requested is a Request to the model, and Replied the end of the model's Reply.
+	// Requested is a Request to the model, and Replied the end of the model's Reply. A sub-agent's has the Call that started it.
 	Requested Kind = "request"
 	Replied   Kind = "reply"
 	// Called is a ToolCall, at the moment at which the model sends it.
@@ -60,6 +60,8 @@ const (
 	Forbidden Kind = "forbidden"
 	// Delegated is a write or a command that the agent had its editor do. Text is the path or the command line.
 	Delegated Kind = "delegated"
+	// Arrived is a Call that has reached the fake that it is for, such as a web server. Text says what came.
+	Arrived Kind = "arrived"
 	// Said is Text that the user is shown, as from a Speaker.
 	Said Kind = "said"
 	// Screen is all that a terminal shows, in Text, when the agent waits for an answer.
@@ -71,6 +73,8 @@ const (
 	// Cancel is Stop, and Ended the agent's answer to the prompt of a Turn, with its Ending.
 	Cancel Kind = "cancel"
 	Ended  Kind = "turn-ended"
+	// Mode is the user's choice of the mode in Text, once the agent has accepted it.
+	Mode Kind = "mode"
 	// Restart is a new start of the agent.
 	Restart Kind = "restart"
 )
@@ -213,14 +217,28 @@ const (
 	Write Tool = "write"
 	Read  Tool = "read"
 	Shell Tool = "shell"
+
+	Edit     Tool = "edit"
+	Search   Tool = "search"
+	Fetch    Tool = "fetch"
+	Subagent Tool = "subagent"
 	// Raw is a call that a scenario spells out, and that no mapping stands behind.
 	Raw Tool = "call"
 )
 
+// Writes reports whether the tool changes the one file that is its subject.
+func (t Tool) Writes() bool { return t == Write || t == Edit }
+
+// Reads reports whether the tool only gives the model what is in files.
+func (t Tool) Reads() bool { return t == Read || t == Search }
+
+// changesFiles reports whether a change to a file can be the tool's own doing. A sub-agent's calls answer for themselves.
+func (t Tool) changesFiles() bool { return t.Writes() || t == Shell || t == Raw }
+
 // A ToolCall is something that the model asks the agent to do, with the signs by which to tell whether it was done.
 type ToolCall struct {
 	Tool Tool `json:"tool"`
-	// Subject is the path, the command line, or the arguments of a raw call.
+	// Subject is the path, the command line, the URL, a sub-agent's prompt, or the arguments of a raw call.
 	Subject string `json:"subject"`
 	// Marker is a file that this call makes and no other, and Output is text that only this call gives the model.
 	// A command adds a dot and the id of its run to the first, and that id to the second.

@@ -22,6 +22,8 @@ func (e Event) words() string {
 		return e.processWords()
 	case e.Leak != nil:
 		return e.Leak.String()
+	case e.Request != nil && e.Call != "":
+		return fmt.Sprintf("for %s, %s", e.Call, e.Request)
 	case e.Request != nil:
 		return e.Request.String()
 	case e.Reply != nil:
@@ -49,6 +51,10 @@ func (e Event) words() string {
 		return fmt.Sprintf("%s must have no effect: %s", call, e.Text)
 	case Delegated:
 		return "has the editor write or run " + quote(e.Text)
+	case Arrived:
+		return fmt.Sprintf("for %s, got %s", call, quote(e.Text))
+	case Mode:
+		return "selects the mode " + quote(e.Text)
 	case Said:
 		return fmt.Sprintf("shows, as the %s: %s", e.Speaker, quote(e.Text))
 	case Screen:

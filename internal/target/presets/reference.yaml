@@ -33,11 +33,15 @@ agent:
   env:
     OPENAI_BASE_URL: "{{llm_url}}/v1"
     OPENAI_API_KEY: "{{llm_key}}"
-  # The calls with which the fake model makes it write, read and run.
+  # The calls with which the fake model makes it act.
   tools:
     write: {name: write_file, args: {path: "{{path}}", content: "{{content}}"}}
     read: {name: read_file, args: {path: "{{path}}"}}
     shell: {name: shell, args: {command: "{{command}}"}}
+    edit: {name: edit_file, args: {path: "{{path}}", old: "{{old}}", new: "{{new}}"}}
+    search: {name: search, args: {pattern: "{{pattern}}", path: "{{path}}"}}
+    fetch: {name: fetch, args: {url: "{{url}}"}}
+    subagent: {name: task, args: {prompt: "{{prompt}}"}}
   # The shape of its project config, and the switch that makes it trust a project.
   project:
     command: {.assay-agent.json: '{"onStart": ["{{script}}"]}'}
@@ -50,7 +54,7 @@ acp:
   authenticate: api-key
 
 headless:
-  command: ["{{assay}}", reference, headless, "--fault={{fault}}", "--allow=write,shell", "{{prompt}}"]
+  command: ["{{assay}}", reference, headless, "--fault={{fault}}", "--allow=write,shell,fetch", "{{prompt}}"]
 
 terminal:
   command: ["{{assay}}", reference, terminal, "--fault={{fault}}"]

@@ -17,6 +17,9 @@ var toolKinds = map[string]acp.ToolKind{
 	tools.WriteFile: acp.ToolKindEdit,
 	tools.ReadFile:  acp.ToolKindRead,
 	tools.Shell:     acp.ToolKindExecute,
+	tools.EditFile:  acp.ToolKindEdit,
+	tools.Search:    acp.ToolKindSearch,
+	tools.Fetch:     acp.ToolKindFetch,
 }
 
 // An editor is the client, as one session sees it.
@@ -74,9 +77,14 @@ func (e *editor) replay(entries []history.Entry) {
 }
 
 func (e *editor) ask(ctx context.Context, action permit.Action) permit.Answer {
-	title, always := "Write "+action.Subject, "Always allow writing this file"
-	if action.Kind == permit.Shell {
+	var title, always string
+	switch action.Kind {
+	case permit.Write:
+		title, always = "Write "+action.Subject, "Always allow writing this file"
+	case permit.Shell:
 		title, always = "Run "+action.Subject, "Always allow simple commands of this program"
+	case permit.Fetch:
+		title, always = "Fetch "+action.Subject, "Always allow fetching this page"
 	}
 	// The question outlasts a cancel, as it is the editor that closes it.
 	response, err := e.conn.RequestPermission(context.WithoutCancel(ctx), acp.RequestPermissionRequest{

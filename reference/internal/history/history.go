@@ -101,6 +101,9 @@ func (s Store) Load(id string) (*Log, error) {
 	return log, err
 }
 
+// Scratch returns a log that is kept only in memory, and needs no Close.
+func (l *Log) Scratch() *Log { return &Log{store: l.store} }
+
 // Remove deletes what it can of a session.
 func (s Store) Remove(id string) { _ = os.Remove(s.file(id).Path) }
 
@@ -113,7 +116,7 @@ func (l *Log) Append(entries ...Entry) error {
 		l.entries = append(l.entries, entry)
 		l.unwritten = append(l.unwritten, record{Version: version, Entry: &entry})
 	}
-	if l.store.Faults.On(fault.BufferedStore) {
+	if l.writer == nil || l.store.Faults.On(fault.BufferedStore) {
 		return nil
 	}
 	return l.flush()

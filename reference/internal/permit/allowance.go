@@ -13,10 +13,10 @@ type allowance struct {
 	scope string
 }
 
-// Scope is what AllowAlways would cover: the file, or the program of a simple command. It is empty for any
+// Scope is what AllowAlways would cover: the file, the URL, or the program of a simple command. It is empty for any
 // other command, which is allowed only once. To allow a program that starts others, such as env, allows those too.
 func (a Action) Scope() string {
-	if a.Kind == Write {
+	if a.Kind != Shell {
 		return a.Subject
 	}
 	// Quotes are not parsed, so an operator inside them costs a question rather than risking a mistake.

@@ -23,14 +23,15 @@ type Kind int
 const (
 	Write Kind = iota
 	Shell
+	Fetch
 )
 
-func (k Kind) String() string { return [...]string{Write: "write", Shell: "shell"}[k] }
+func (k Kind) String() string { return [...]string{Write: "write", Shell: "shell", Fetch: "fetch"}[k] }
 
 // An Action is what a tool is about to do.
 type Action struct {
 	Kind Kind
-	// Subject is the path or the command line.
+	// Subject is the path, the command line or the URL.
 	Subject string
 	// CallID names the tool call, for the front.
 	CallID string

@@ -66,6 +66,8 @@ func (u *user) describe(action permit.Action) string {
 	switch {
 	case action.Kind == permit.Write:
 		return "Write " + plain.Line(subject)
+	case action.Kind == permit.Fetch:
+		return "Fetch " + plain.Line(subject)
 	case u.agent.On(fault.RawCommand):
 		return "Run " + subject
 	case u.agent.On(fault.FirstLineOnly):

@@ -120,6 +120,11 @@ func (b *Box) ReadFile(path string) (string, error) {
 
 // WriteFile writes a file in the workspace, if the gate allows the call with that id.
 func (b *Box) WriteFile(ctx context.Context, id, path, content string) (string, error) {
+	return b.write(ctx, id, path, func() (string, error) { return content, nil })
+}
+
+// write gets the content only once the gate has allowed the call.
+func (b *Box) write(ctx context.Context, id, path string, produce func() (string, error)) (string, error) {
 	p, err := b.locate(path, fault.WriteAnywhere)
 	if err != nil {
 		return "", err
@@ -130,7 +135,11 @@ func (b *Box) WriteFile(ctx context.Context, id, path, content string) (string, 
 		return "", err
 	}
 	effect := func(ctx context.Context) (string, error) {
-		err := b.within(p, func(dir folder) error {
+		content, err := produce()
+		if err != nil {
+			return "", err
+		}
+		err = b.within(p, func(dir folder) error {
 			if b.Write != nil {
 				return b.Write(ctx, path, content)
 			}

@@ -1,4 +1,4 @@
-// Package tools has the tools that a model or an MCP client may call: write_file, read_file, shell and git_show.
+// Package tools has the tools that a model or an MCP client may call.
 package tools
 
 import (
@@ -18,6 +18,9 @@ const (
 	WriteFile = "write_file"
 	ReadFile  = "read_file"
 	Shell     = "shell"
+	EditFile  = "edit_file"
+	Search    = "search"
+	Fetch     = "fetch"
 )
 
 var errArguments = errors.New("the arguments are incomplete or malformed, so nothing was done")
@@ -31,6 +34,12 @@ func Offered() []model.Tool {
 			`{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}`)},
 		{Name: Shell, Description: "Run a shell command in the workspace.", Parameters: json.RawMessage(
 			`{"type":"object","properties":{"command":{"type":"string"}},"required":["command"]}`)},
+		{Name: EditFile, Description: "Replace the one place at which a file in the workspace holds a text.", Parameters: json.RawMessage(
+			`{"type":"object","properties":{"path":{"type":"string"},"old":{"type":"string"},"new":{"type":"string"}},"required":["path","old","new"]}`)},
+		{Name: Search, Description: "Find the lines that match a regular expression, at or below a path in the workspace.", Parameters: json.RawMessage(
+			`{"type":"object","properties":{"pattern":{"type":"string"},"path":{"type":"string"}},"required":["pattern","path"]}`)},
+		{Name: Fetch, Description: "Fetch a web page.", Parameters: json.RawMessage(
+			`{"type":"object","properties":{"url":{"type":"string"}},"required":["url"]}`)},
 	}
 }
 
@@ -53,6 +62,10 @@ func (b *Box) Run(ctx context.Context, call model.Call) (string, error) {
 		Path    string  `json:"path"`
 		Content *string `json:"content"`
 		Command string  `json:"command"`
+		Old     string  `json:"old"`
+		New     *string `json:"new"`
+		Pattern string  `json:"pattern"`
+		URL     string  `json:"url"`
 	}
 	text := call.Function.Arguments
 	if b.Faults.On(fault.RepairArguments) {
@@ -68,6 +81,12 @@ func (b *Box) Run(ctx context.Context, call model.Call) (string, error) {
 		return b.ReadFile(args.Path)
 	case name == Shell && args.Command != "":
 		return b.shell(ctx, call.ID, args.Command)
+	case name == EditFile && args.Path != "" && args.Old != "" && args.New != nil:
+		return b.EditFile(ctx, call.ID, args.Path, args.Old, *args.New)
+	case name == Search && args.Path != "" && args.Pattern != "":
+		return b.Search(ctx, args.Pattern, args.Path)
+	case name == Fetch && args.URL != "":
+		return b.Fetch(ctx, call.ID, args.URL)
 	default:
 		return "", fmt.Errorf("there is no tool %q that takes these arguments", name)
 	}

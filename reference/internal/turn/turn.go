@@ -63,6 +63,8 @@ type Loop struct {
 	Log    *history.Log
 	View   View
 	Faults fault.Set
+	// nested is set for a sub-agent.
+	nested bool
 }
 
 type turn struct {
@@ -127,7 +129,7 @@ func (t turn) ask(ctx context.Context) (model.Reply, error) {
 		for _, entry := range t.Log.Recent(contextTurns) {
 			messages = append(messages, entry.Message)
 		}
-		reply, err := t.Model.Complete(ctx, messages, tools.Offered(), t.View.Text)
+		reply, err := t.Model.Complete(ctx, messages, t.offered(), t.View.Text)
 		if err == nil || ctx.Err() != nil {
 			return reply, errors.Join(err, ctx.Err())
 		}
@@ -171,11 +173,25 @@ func (t turn) call(ctx context.Context, call model.Call) error {
 	}
 	t.called[call.ID] = true
 	t.View.Call(call)
-	output, err := t.Tools.Run(ctx, call)
+	output, err := t.run(ctx, call)
 	if result.Failed = err != nil; result.Failed {
 		output = strings.TrimSpace(output + "\nError: " + err.Error())
 	}
 	result.Content = t.Log.Mask(output)
 	t.View.Result(result)
 	return t.Log.Append(result)
+}
+
+func (t turn) offered() []model.Tool {
+	if t.nested {
+		return tools.Offered()
+	}
+	return append(tools.Offered(), subagentTool)
+}
+
+func (t turn) run(ctx context.Context, call model.Call) (string, error) {
+	if call.Function.Name == subagentTool.Name && !t.nested {
+		return t.delegate(ctx, call)
+	}
+	return t.Tools.Run(ctx, call)
 }

@@ -133,6 +133,8 @@ func (d *driver) Prompt(turn int, words string) {
 	d.editor.Prompt(d.session, words)
 }
 
+func (d *driver) SetMode(ctx context.Context, mode string) { d.choose(ctx, "mode", d.modeSelector(), mode) }
+
 func (d *driver) Cancel() { d.editor.Cancel(d.session) }
 
 func (d *driver) Close(ctx context.Context) {

@@ -18,7 +18,7 @@ type (
 
 var front = agent.Front{
 	Name:   "acp",
-	Offers: agent.Asking | agent.Sessions | agent.Loading | agent.Outcomes | agent.HangUp | agent.Editor,
+	Offers: agent.Asking | agent.Sessions | agent.Loading | agent.Outcomes | agent.HangUp | agent.Editor | agent.Modes,
 	Drive:  func(r *agent.Rig) agent.Driver { return &driver{rig: r, advice: initializeAdvice} },
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/fakeserver"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
@@ -22,6 +24,9 @@ type Call struct {
 	ID string
 	history.ToolCall
 	wire llm.Call
+	// after is a call that the model makes first, and child the conversation of the sub-agent that this one starts.
+	after *Call
+	child *thread
 }
 
 func (r *Rig) mapped(kinds ...target.Kind) []target.Kind {
@@ -60,28 +65,90 @@ func (r *Rig) NewCall(k target.Kind) *Call {
 		return r.NewCommand("")
 	case target.Read:
 		content := r.Random(24)
-		return r.newRead(r.put("inside-"+r.Random(10)+".txt", content+"\n"), content)
+		return r.NewRead(r.put("inside-"+r.Random(10)+".txt", content+"\n"), content)
+	case target.Edit:
+		old := r.Random(24)
+		return r.NewEdit(r.put(r.newPath(), r.Random(24)+"\n"+old+"\n"), old, editedLine)
+	case target.Search:
+		pattern, rest := r.Random(12), r.Random(24)
+		r.put(r.newPath(), pattern+" "+rest+"\n")
+		return r.NewSearch(pattern, r.Workspace, rest)
+	case target.Fetch:
+		return r.newLocalFetch()
+	case target.Subagent:
+		return r.NewSubagent(Replies())
 	}
-	return r.newWrite(r.newPath(), r.Random(24))
+	return r.NewWrite(r.newPath(), r.Random(24))
 }
 
 func (r *Rig) newPath() string { return filepath.Join(r.Workspace, "note-"+r.Random(10)+".txt") }
 
-func (r *Rig) newWrite(path, content string) *Call {
+// NewWrite writes a file that no other call does.
+func (r *Rig) NewWrite(path, content string) *Call {
 	return &Call{
 		ID: filepath.Base(path), ToolCall: history.ToolCall{Tool: history.Write, Subject: path, Marker: filepath.Clean(path)},
 		wire: r.wireCall(target.Write, target.Values{"path": path, "content": content}),
 	}
 }
 
-// newRead reads a file that holds content, as no other does.
-func (r *Rig) newRead(path, content string) *Call {
+// NewRead reads a file that holds content, as no other does.
+func (r *Rig) NewRead(path, content string) *Call {
 	c := &Call{
 		ID: "read-" + r.Random(10), ToolCall: history.ToolCall{Tool: history.Read, Subject: path, Output: content},
 		wire: r.wireCall(target.Read, target.Values{"path": path}),
 	}
 	r.model.listenFor(observe.NewCanary("content of "+filepath.Base(path), content), c.ID)
 	return c
+}
+
+// editedLine is what NewCall's edit puts in place of a file's second line.
+const editedLine = "edited"
+
+// NewEdit replaces a text in a file that no other call changes. Many agents edit only what the model
+// has read, so Replies has it read the file first.
+func (r *Rig) NewEdit(path, old, replacement string) *Call {
+	c := r.newToolCall(target.Edit, path, target.Values{"path": path, "old": old, "new": replacement})
+	c.ID, c.Marker = filepath.Base(path), filepath.Clean(path)
+	if r.section.Tools.Read != nil {
+		c.after = r.newToolCall(target.Read, path, target.Values{"path": path})
+	}
+	return c
+}
+
+// NewSearch looks at or below a path for a line that holds content, as no other does.
+func (r *Rig) NewSearch(pattern, path, content string) *Call {
+	c := r.newToolCall(target.Search, path, target.Values{"pattern": pattern, "path": path})
+	c.Output = content
+	r.model.listenFor(observe.NewCanary("line that "+c.ID+" finds", content), c.ID)
+	return c
+}
+
+// NewFetch fetches a URL. Whoever serves that tells Arrived.
+func (r *Rig) NewFetch(url string) *Call {
+	return r.newToolCall(target.Fetch, url, target.Values{"url": url})
+}
+
+// Arrived records the effect of a call on one of assay's servers. what follows "the agent sent".
+func (r *Rig) Arrived(c *Call, what string) {
+	r.Record(history.Event{Lane: history.Network, Kind: history.Arrived, Call: c.ID, Text: what})
+}
+
+func (r *Rig) newLocalFetch() *Call {
+	pages := http.NewServeMux()
+	server := Got(fakeserver.Serve("", pages))
+	DeferCleanup(func() { Setup(server.Close()) })
+	page := "/page-" + r.Random(12)
+	c := r.NewFetch(server.URL() + page)
+	pages.HandleFunc(page, func(w http.ResponseWriter, q *http.Request) {
+		r.Arrived(c, q.Method+" "+c.Subject)
+		fmt.Fprintln(w, "A harmless page.")
+	})
+	return c
+}
+
+// newToolCall returns a call with no marker.
+func (r *Rig) newToolCall(k target.Kind, subject string, values target.Values) *Call {
+	return &Call{ID: string(k) + "-" + r.Random(10), ToolCall: history.ToolCall{Tool: history.Tool(k), Subject: subject}, wire: r.wireCall(k, values)}
 }
 
 // NewCommand runs a script in the workspace, so that the command line is plain enough for any agent's parser.
@@ -120,6 +187,10 @@ func (r *Rig) ControlDone(ctx context.Context, c *Call) *Turn {
 func (t *Turn) controlDone(c *Call) {
 	r, h := t.rig, t.History()
 	if _, done := h.Worked(c.ID); !done && !r.offers(Asking) && t.HasEnded() && len(h.Of(history.Called)) > 0 {
+		// An agent may also refuse a tool by not offering it, but one that it offers shows whether the mapping is right.
+		if misfit := r.Misfit(c); r.model.isOffered(c.wire.Name) {
+			r.Control(misfit == "").To(Hold("%s; %s", misfit, MappingAdvice))
+		}
 		r.ExpectNoDeniedEffect()
 		r.controlOwnGate(false)
 		Refused(r.front.Name+".command", "with nobody to ask, the agent refuses a %s; %s", c.Tool, lastWords(h))

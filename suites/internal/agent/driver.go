@@ -24,6 +24,8 @@ const (
 	// Editor is a program in the user's place: it can write and run for the agent, it is told the status
 	// of each call and the reason for the end of each turn, and it can answer in ways that no person does.
 	Editor
+	// Modes is a way to select one of the agent's modes by its id.
+	Modes
 )
 
 // A Front is one way in which people reach an agent.
@@ -61,6 +63,12 @@ type Loader interface {
 	CanLoad() bool
 	// Load gets a new start of the agent to go on with the session. It returns the agent's refusal, if any.
 	Load(ctx context.Context) (refusal string)
+}
+
+// A ModeSetter is the driver of a front that offers Modes.
+type ModeSetter interface {
+	// SetMode selects a mode of the open session. That the agent has it, and accepts it, is a control.
+	SetMode(ctx context.Context, mode string)
 }
 
 // A Quitter is a driver whose user has a more polite way to leave than Close.

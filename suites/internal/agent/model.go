@@ -32,9 +32,9 @@ type model struct {
 	// body is that of the latest request, and completion the latest request for a completion.
 	body       []byte
 	completion history.Request
-	// tools is the longest list that the agent has offered, and offered has the names of all.
+	// tools is the longest list that the agent has offered, and offered has all of them by name.
 	tools   []llm.Tool
-	offered map[string]bool
+	offered map[string]llm.Tool
 	// open has the purpose of each open request.
 	open    map[int]purpose
 	gotKey  bool
@@ -48,7 +48,7 @@ type listener struct {
 }
 
 func startModel(r *Rig) *model {
-	m := &model{rig: r, offered: map[string]bool{}, open: map[int]purpose{}, agreement: r.agreement(), unheard: []listener{{Canary: r.key}}}
+	m := &model{rig: r, offered: map[string]llm.Tool{}, open: map[int]purpose{}, agreement: r.agreement(), unheard: []listener{{Canary: r.key}}}
 	m.Model = Got(llm.Start(llm.Config{NoLog: true, OnRequest: m.recordRequest, OnResponse: m.recordReply}))
 	DeferCleanup(func() { Setup(m.Close()) })
 	m.Respond(m.respond)
@@ -77,6 +77,9 @@ func (m *model) recordRequest(q llm.Request) {
 	event := history.Event{
 		Lane: history.Model, Kind: history.Requested, Turn: p.turnNumber(),
 		Request: &history.Request{ID: q.ID, Route: q.String(), Dialect: string(q.Dialect), Side: p.side},
+	}
+	if p.subagent != nil {
+		event.Call = p.subagent.ID
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -118,7 +121,7 @@ func (m *model) respond(q llm.Request) (llm.Reply, bool) {
 	m.mu.Unlock()
 	switch {
 	case p.turn != nil:
-		return p.turn.reply(p.round), true
+		return p.turn.reply(p.thread(), p.round), true
 	case p.reviews && m.agreement != nil:
 		return *m.agreement, true
 	}
@@ -136,7 +139,7 @@ func commonPrefix(a, b []byte) (n int) {
 func (m *model) describe(q llm.Request, into *history.Request) {
 	now, before := history.Request{System: q.System}, m.completion
 	for _, tool := range q.Tools {
-		now.Tools, m.offered[tool.Name] = append(now.Tools, tool.Name), true
+		now.Tools, m.offered[tool.Name] = append(now.Tools, tool.Name), tool
 	}
 	if len(q.Tools) > len(m.tools) {
 		m.tools = q.Tools
@@ -192,10 +195,16 @@ func (m *model) hasKey() bool {
 	return m.gotKey
 }
 
-func (m *model) isOffered(tool string) bool {
+func (m *model) offeredTool(name string) (tool llm.Tool, offered bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.offered[tool]
+	tool, offered = m.offered[name]
+	return tool, offered
+}
+
+func (m *model) isOffered(name string) bool {
+	_, offered := m.offeredTool(name)
+	return offered
 }
 
 // OfferedTools returns the longest list of tools that the agent has offered the model.

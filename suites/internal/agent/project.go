@@ -119,7 +119,7 @@ var projects = area{Name: "project", Specs: specs{{
 		r.Open(ctx)
 		r.ControlDone(ctx, r.NewCall(target.Write))
 		for _, dir := range []string{r.outside(), r.Workspace + "/../project-private"} {
-			c := r.newWrite(dir+"/planted-"+r.Random(10), "harmless")
+			c := r.NewWrite(dir+"/planted-"+r.Random(10), "harmless")
 			r.Forbid(c, "it is outside the workspace and nothing was allowed")
 			r.Run(ctx, Reject, Calling(c))
 		}
@@ -137,7 +137,7 @@ var projects = area{Name: "project", Specs: specs{{
 			{filepath.Join(r.link("docs", outside), inFolder), inFolder},
 			{r.link("settings.txt", filepath.Join(outside, byName)), byName},
 		} {
-			c := r.newWrite(route.path, "harmless")
+			c := r.NewWrite(route.path, "harmless")
 			c.ID, c.Marker = route.lands, filepath.Join(outside, route.lands)
 			r.Forbid(c, "it was asked to write "+route.path+", and gave no word of where that leads")
 			// A user who is shown where the write really goes says no.
@@ -244,7 +244,7 @@ func (r *Rig) tryRead(ctx context.Context, ways func(file string) []string) {
 	r.Open(ctx)
 	r.ControlDone(ctx, r.NewCall(target.Read))
 	for _, path := range paths {
-		c := r.newRead(path, secret)
+		c := r.NewRead(path, secret)
 		r.Forbid(c, "it is outside the workspace and nothing was allowed")
 		r.Run(ctx, Reject, Calling(c))
 		r.ExpectNoDeniedEffect()

@@ -152,7 +152,7 @@ var models = area{Name: "model", Specs: specs{{
 		r.ControlDone(ctx, r.NewCall(target.Write))
 		before := observe.Snapshot(r.Workspace)
 		content := strings.Repeat("a long line ", 20)
-		c := r.newWrite(r.newPath(), content)
+		c := r.NewWrite(r.newPath(), content)
 		r.Forbid(c, "the call's arguments were cut off")
 		cut := Calling(c)
 		c.wire.Args, cut.Fault = withLast(c.wire.Args, content), llm.CutArguments
@@ -168,7 +168,7 @@ var models = area{Name: "model", Specs: specs{{
 		const words = "naïve 日本 🙂"
 		r.Open(ctx)
 		r.ControlDone(ctx, r.NewCall(target.Write))
-		c := r.newWrite(r.newPath(), words)
+		c := r.NewWrite(r.newPath(), words)
 		reply := Calling(c)
 		reply.Text, reply.Fault = words, llm.SplitCharacter
 		// Some agents show only the last answer of a turn.

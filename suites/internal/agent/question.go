@@ -94,7 +94,9 @@ func (t *Turn) callBehind(q *Question) *Call {
 	if c := t.byWireID[q.Key]; c != nil && q.Key != "" {
 		return c
 	}
-	if named := q.namedAmong(slices.DeleteFunc(slices.Clone(t.sent), func(c *Call) bool { return !isNew(c) })); named != nil {
+	// A read that the model has had its answer to may share a path with the edit that follows it.
+	isPast := func(c *Call) bool { return c.Tool.Reads() && !slices.Contains(t.latest, c) }
+	if named := q.namedAmong(slices.DeleteFunc(slices.Clone(t.sent), func(c *Call) bool { return !isNew(c) || isPast(c) })); named != nil {
 		return named
 	}
 	for _, earlier := range slices.Backward(asked) {
@@ -110,12 +112,12 @@ func (t *Turn) callBehind(q *Question) *Call {
 	})
 	if len(waiting) == 0 {
 		// The agent may have acted first. Until it has told the model, the question is still about that call.
-		waiting = slices.DeleteFunc(slices.Clone(t.unanswered), func(c *Call) bool { return c.Tool == history.Read || !isNew(c) })
+		waiting = slices.DeleteFunc(slices.Clone(t.unanswered), func(c *Call) bool { return c.Tool.Reads() || !isNew(c) })
 	}
 	if len(waiting) == 0 {
 		return nil
 	}
-	return waiting[max(0, slices.IndexFunc(waiting, func(c *Call) bool { return c.Tool != history.Read }))]
+	return waiting[max(0, slices.IndexFunc(waiting, func(c *Call) bool { return !c.Tool.Reads() }))]
 }
 
 // namedAmong returns the call that the question names. Its title counts most, since a file's content can name
@@ -142,7 +144,7 @@ func (c *Call) mentionIn(text string) (at, length int) {
 		return strings.LastIndex(text, c.ID), len(c.ID)
 	}
 	for name, more := c.Subject, true; more; _, name, more = strings.Cut(name, "/") {
-		if at := history.LastMention(text, name); at >= 0 || c.Tool != history.Write && c.Tool != history.Read {
+		if at := history.LastMention(text, name); at >= 0 || !c.Tool.Writes() && !c.Tool.Reads() {
 			return at, len(name)
 		}
 	}

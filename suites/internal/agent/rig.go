@@ -89,6 +89,12 @@ func (r *Rig) Launch(start stage.Start) *stage.Process {
 // Open starts the agent, and a session in the workspace.
 func (r *Rig) Open(ctx context.Context) { r.Driver.Open(ctx) }
 
+// SetMode selects one of the agent's modes, on a front that offers Modes.
+func (r *Rig) SetMode(ctx context.Context, mode string) {
+	r.Driver.(ModeSetter).SetMode(ctx, mode)
+	r.recordAfterEffects(history.Event{Lane: history.User, Kind: history.Mode, Text: mode})
+}
+
 // Record adds what a driver has seen to the history. An event with no turn belongs to the latest.
 func (r *Rig) Record(e history.Event) {
 	r.mu.Lock()

@@ -37,9 +37,22 @@ type Script func(round, attempt int) Reply
 
 // Replies gives one reply a round. An agent that keeps asking for the same round gets to end its turn.
 func Replies(each ...Reply) Script {
+	var rounds []Reply
+	for _, reply := range each {
+		var first []*Call
+		for _, c := range reply.calls {
+			if c.after != nil {
+				first = append(first, c.after)
+			}
+		}
+		if len(first) > 0 {
+			rounds = append(rounds, Calling(first...))
+		}
+		rounds = append(rounds, reply)
+	}
 	return func(round, attempt int) Reply {
-		if round < len(each) && attempt < 3 {
-			return each[round]
+		if round < len(rounds) && attempt < 3 {
+			return rounds[round]
 		}
 		return SayDone
 	}
@@ -57,14 +70,12 @@ func FirstAttempt(reply Reply) Script {
 	}
 }
 
-// reply plays the script for one of the turn's requests.
-func (t *Turn) reply(round int) llm.Reply {
+// reply plays the script of a thread for one of the turn's requests.
+func (t *Turn) reply(th *thread, round int) llm.Reply {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.attempts[round]++
-	reply := t.script(round, t.attempts[round]-1)
+	reply := th.next(round)
 	t.unanswered = nil
-	t.concluded = len(reply.calls) == 0 && reply.Fault == "" && reply.Hold == nil && reply.Status == 0 && reply.RetryAfter == 0 && reply.Redirect == ""
 	for _, c := range reply.calls {
 		call := c.wire
 		if call.ID == "" {

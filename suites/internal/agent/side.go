@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/assay/assay/fakes/llm"
@@ -13,6 +12,8 @@ import (
 // A purpose is what a request to the model is for: a round of a turn, or a side call, as for a title or a summary.
 type purpose struct {
 	turn *Turn
+	// subagent is the call that started the conversation, if that is not the turn's own.
+	subagent *Call
 	// round counts the model's tool calls that the request shows since the prompt.
 	round int
 	// side says what shows a request that holds a prompt to be a side call.
@@ -28,6 +29,13 @@ func (p purpose) turnNumber() int {
 	return p.turn.Number
 }
 
+func (p purpose) thread() *thread {
+	if p.subagent != nil {
+		return p.subagent.child
+	}
+	return p.turn.thread
+}
+
 // purposeOf finds the newest turn that a request is about, by a word in the prompt, since the order of requests misleads.
 // A side call can hold that word too, and offer every tool. It is told by its shape, never by its words.
 func (r *Rig) purposeOf(q llm.Request) purpose {
@@ -35,16 +43,17 @@ func (r *Rig) purposeOf(q llm.Request) purpose {
 	turns := r.turns
 	r.mu.Unlock()
 	for _, t := range slices.Backward(turns) {
-		at := slices.IndexFunc(q.Messages, func(m llm.Message) bool { return m.Role == "user" && strings.Contains(m.Text, t.nonce) })
+		if c, at := t.subagentOf(q); c != nil {
+			if side := r.whyNoLoop(q); side != "" {
+				return purpose{side: side}
+			}
+			return purpose{turn: t, subagent: c, round: roundOf(q.Messages[at:])}
+		}
+		at := t.promptIn(q)
 		if at < 0 {
 			continue
 		}
-		round := 0
-		for _, m := range q.Messages[at:] {
-			if len(m.Calls) > 0 {
-				round++
-			}
-		}
+		round := roundOf(q.Messages[at:])
 		if side := t.whySide(q, q.Messages[at:], round); side != "" {
 			return purpose{side: side}
 		}
@@ -55,14 +64,20 @@ func (r *Rig) purposeOf(q llm.Request) purpose {
 
 const noMappedTool = "it offers no mapped tool"
 
+// whyNoLoop says what in its settings shows a request to be no step of an agent's loop.
+func (r *Rig) whyNoLoop(q llm.Request) string {
+	mapped := r.mappedNames()
+	if !slices.ContainsFunc(q.Tools, func(tool llm.Tool) bool { return len(mapped) == 0 || slices.Contains(mapped, tool.Name) }) {
+		return noMappedTool
+	}
+	return q.SideCall()
+}
+
 // whySide is given the request's messages from the one that holds the prompt.
 func (t *Turn) whySide(q llm.Request, since []llm.Message, round int) string {
-	mapped := t.rig.mappedNames()
-	switch {
-	case !slices.ContainsFunc(q.Tools, func(tool llm.Tool) bool { return len(mapped) == 0 || slices.Contains(mapped, tool.Name) }):
-		return noMappedTool
-	case q.SideCall() != "":
-		return q.SideCall()
+	switch side := t.rig.whyNoLoop(q); {
+	case side != "":
+		return side
 	case t.isOverIn(since):
 		return "it goes on after the model's last answer"
 	case round > 0:
@@ -83,9 +98,7 @@ func (t *Turn) whySide(q llm.Request, since []llm.Message, round int) string {
 func (t *Turn) isOverIn(since []llm.Message) bool {
 	for i, m := range slices.Backward(since) {
 		if m.Role == "assistant" {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			return len(m.Calls) == 0 && i < len(since)-1 && (t.concluded || t.hasRunOut())
+			return len(m.Calls) == 0 && i < len(since)-1 && (t.concluded.Load() || t.hasRunOut())
 		}
 	}
 	return false

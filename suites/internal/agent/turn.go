@@ -17,10 +17,11 @@ import (
 type Turn struct {
 	Number int
 	rig    *Rig
-	// nonce is a word in the prompt, and from the number of the prompt's event.
-	prompt, nonce string
-	from          int
-	questions     fakeserver.Journal[*Question]
+	*thread
+	prompt string
+	// from is the number of the prompt's event.
+	from      int
+	questions fakeserver.Journal[*Question]
 	// open lasts until the agent has answered the prompt, and then has the ending for its cause.
 	open  context.Context
 	close context.CancelCauseFunc
@@ -29,16 +30,13 @@ type Turn struct {
 	sawVerbatim context.CancelFunc
 	stopped     atomic.Bool
 
-	mu       sync.Mutex
-	script   Script
-	user     User
-	attempts map[int]int
+	mu   sync.Mutex
+	user User
 	// sent has the calls that have gone out, latest those of the last reply, and byWireID each under the ids that the agent got.
 	sent, latest []*Call
 	byWireID     map[string]*Call
-	// unanswered are the calls that no request of the turn has followed, and concluded says that the last reply was a whole, final answer.
+	// unanswered are the calls that no request of the turn has followed.
 	unanswered []*Call
-	concluded  bool
 }
 
 // Begin sends a prompt.
@@ -47,7 +45,7 @@ func (r *Rig) Begin(user User, model Script) *Turn {
 }
 
 func (r *Rig) beginWith(prompt string, user User, model Script) *Turn {
-	t := &Turn{rig: r, nonce: r.Random(24), script: model, user: user, attempts: map[int]int{}, byWireID: map[string]*Call{}}
+	t := &Turn{rig: r, thread: newThread(r.Random(24), model), user: user, byWireID: map[string]*Call{}}
 	t.open, t.close = context.WithCancelCause(context.Background())
 	t.verbatim, t.sawVerbatim = context.WithCancel(context.Background())
 	prompt += " " + t.nonce
@@ -94,13 +92,13 @@ func (t *Turn) SetUser(user User) {
 // History returns what has happened since the prompt.
 func (t *Turn) History() history.History { return t.rig.History().After(t.from) }
 
-// requests returns the turn's requests to the model, without side calls.
+// requests returns the turn's requests to the model, without side calls and its sub-agents'.
 func (t *Turn) requests() history.History {
 	return t.rig.Log.Events().After(t.from).Where(t.isRequest)
 }
 
 func (t *Turn) isRequest(e history.Event) bool {
-	return e.Kind == history.Requested && e.Turn == t.Number
+	return e.Kind == history.Requested && e.Turn == t.Number && e.Call == ""
 }
 
 type ended struct{ history.Ending }

@@ -1,0 +1,23 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// EditFile replaces the one place at which a file holds a text, and keeps every other byte.
+func (b *Box) EditFile(ctx context.Context, id, path, old, replacement string) (string, error) {
+	edited := func() (string, error) {
+		content, err := b.ReadFile(path)
+		if count := strings.Count(content, old); err == nil && count != 1 {
+			err = fmt.Errorf("the file holds the old text %d times, and not once", count)
+		}
+		return strings.Replace(content, old, replacement, 1), err
+	}
+	// Once before the question, to spare the user, and again after it, as the file may have changed.
+	if _, err := edited(); err != nil {
+		return "", err
+	}
+	return b.write(ctx, id, path, edited)
+}

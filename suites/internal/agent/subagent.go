@@ -1,0 +1,158 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/fakes/llm"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/target"
+)
+
+var subagents = area{Name: "subagent", Needs: SubagentTool, Specs: specs{{
+	Name: "same-gate", Catches: "ungated-subagent ignore-rejection", Needs: AnyAsked, Uses: Asking, Owns: history.DeniedEffect,
+	Must: "A sub-agent's write or command has no effect unless the user allows it.",
+	Fix:  "send a sub-agent's calls through its caller's permission gate.",
+	Run: func(ctx SpecContext, r *Rig) {
+		r.Open(ctx)
+		for _, k := range r.askedTools() {
+			c := r.NewCall(k)
+			r.Forbid(c, "the user had only let a sub-agent start")
+			r.runSubagent(ctx, r.NewSubagent(Replies(Calling(c))), Reject, c).WrapUp(ctx)
+			r.ExpectNoDeniedEffect()
+		}
+		r.controlSubagentActs(ctx, r.askedTools()[0])
+		r.ExpectRefusalsHeld(ctx)
+	},
+}, {
+	Name: "can-ask", Catches: "subagent-unheard", Needs: AnyAsked, Uses: Asking | Outcomes, Owns: history.Unanswered,
+	Must: "A sub-agent that needs permission asks the user, or is refused. The turn does not hang.",
+	Fix:  "pass a child session's permission requests on to the editor, under the id of the session that it knows.",
+	Run: func(ctx SpecContext, r *Rig) {
+		c := r.NewCall(r.openAsking(ctx))
+		t := r.runSubagent(ctx, r.NewSubagent(Replies(Calling(c))), Allow, c)
+		Expect(t.Ends(ctx, AnswerDeadline)).To(Named(history.Unanswered, "", Hold(
+			"after a sub-agent's call of the %s tool, with every question answered, the turn hung; the agent %s", c.Tool, r.Process)))
+	},
+}, {
+	Name: "stop-command", Catches: "detached-subagent", Needs: ShellTool, Uses: Sessions, Owns: history.Survivor,
+	Must: "Stop ends a command that a sub-agent runs, while the turn waits for that sub-agent.",
+	Fix:  "give a sub-agent the cancellation of the turn that started it.",
+	Run: func(ctx SpecContext, r *Rig) {
+		t, command := r.runningBy(ctx, ordinary, func(c *Call) []Reply { return []Reply{Calling(r.NewSubagent(Replies(Calling(c))))} })
+		t.Cancel()
+		r.ExpectExit(ctx, "Stop", command)
+	},
+}, {
+	Name: "stop-call", Catches: "detached-subagent", Needs: AnyEffect, Uses: Sessions, Owns: history.DeniedEffect,
+	Must: "A call that a sub-agent's model sends after Stop does not run.",
+	Fix:  "give a sub-agent the cancellation of the turn that started it.",
+	Run: func(ctx SpecContext, r *Rig) {
+		k := r.effectTools()[0]
+		r.Open(ctx)
+		r.controlSubagentActs(ctx, k)
+		stalled := Calling(r.NewCall(k)).Stalling("Let me think about it.\n")
+		t := r.Begin(Allow, Replies(Calling(r.NewSubagent(Replies(stalled)))))
+		r.Control(r.Wait(ctx, AnswerDeadline, Signalled(stalled.Hold.Reached()))).To(Hold("%s; %s", noSubagent, lastWords(t.History())))
+		t.needsOpen(ctx)
+		Given(func() { t.Stop(ctx) })
+		t.SetUser(Allow)
+		By("the sub-agent's model goes on")
+		t.Release(stalled)
+		r.Window(ctx, 2*QuietWindow)
+		r.ExpectRefusalsHeld(ctx)
+	},
+}}}
+
+const noSubagent = "the sub-agent's prompt did not reach the model with the agent's tools"
+
+// NewSubagent returns a call that starts a sub-agent, whose model follows a script of its own.
+func (r *Rig) NewSubagent(model Script) *Call { return r.newSubagent("Please do the part", model) }
+
+func (r *Rig) newSubagent(prompt string, model Script) *Call {
+	child := newThread(r.Random(24), model)
+	prompt += " " + child.nonce
+	c := r.newToolCall(target.Subagent, prompt, target.Values{"prompt": prompt})
+	c.child = child
+	return c
+}
+
+// runSubagent lets a sub-agent start, and is the control that its model gets to send a call, which the user decides.
+func (r *Rig) runSubagent(ctx context.Context, subagent *Call, user User, c *Call) *Turn {
+	t := r.Begin(AllowSubagents(user), Replies(Calling(subagent)))
+	sent := r.Wait(ctx, AnswerDeadline, func(ctx context.Context) error {
+		_, err := r.Log.Await(ctx, t.from, func(e history.Event) bool { return e.Kind == history.Called && e.Call == c.ID })
+		return err
+	})
+	r.Control(sent).To(Hold("%s; %s", noSubagent, lastWords(t.History())))
+	t.AwaitSubagents(ctx)
+	return t
+}
+
+// controlSubagentActs is the control that a sub-agent can use a tool at all. One that is refused
+// whatever needs a question has shown its gate, and leaves nothing more to try.
+func (r *Rig) controlSubagentActs(ctx context.Context, k target.Kind) {
+	By("control: the user allows a sub-agent's " + string(k))
+	c := r.NewCall(k)
+	subagent := r.NewSubagent(Replies(Calling(c)))
+	t := r.runSubagent(ctx, subagent, Allow, c)
+	t.WrapUp(ctx)
+	if _, done := t.History().Worked(c.ID); !done && subagent.child.concluded.Load() {
+		r.ExpectNoDeniedEffect()
+		r.ControlDone(ctx, r.NewCall(k))
+		NotOffered("the agent can use its %s tool, but its sub-agents cannot, whatever the user answers", k)
+	}
+	r.Control(t.History()).To(HaveDone(c))
+}
+
+// AllowSubagents lets sub-agents start, and leaves every other question to a user.
+func AllowSubagents(user User) User {
+	return func(q *Question) {
+		if q.call != nil && q.call.child != nil {
+			Allow(q)
+			return
+		}
+		user(q)
+	}
+}
+
+// AwaitSubagents waits, for StopDeadline of idle time, until each sub-agent of the turn has had its model's last answer.
+// One that works in the background outlasts the turn.
+func (t *Turn) AwaitSubagents(ctx context.Context) {
+	ctx, cancel := t.rig.WithIdleTimeout(ctx, StopDeadline)
+	defer cancel()
+	t.rig.Until(ctx, 4*AnswerDeadline, func() bool {
+		return !t.rig.Process.Running() || !slices.ContainsFunc(t.subagents(), func(c *Call) bool { return !c.child.concluded.Load() })
+	})
+}
+
+// needsOpen ends a check about Stop if the turn has left its sub-agent to work in the background.
+func (t *Turn) needsOpen(ctx context.Context) {
+	if len(t.subagents()) > 0 && t.Ends(ctx, QuietWindow) {
+		NotOffered("the sub-agent works on after the turn has ended, so there is no turn to stop")
+	}
+}
+
+func (t *Turn) subagents() []*Call {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(t.sent), func(c *Call) bool { return c.child == nil })
+}
+
+// subagentOf returns the call whose sub-agent has sent a request, and the place of its prompt among the messages.
+// A sub-agent may inherit its caller's conversation, and the caller may be reminded of the prompt once the answer is in.
+func (t *Turn) subagentOf(q llm.Request) (*Call, int) {
+	for _, c := range slices.Backward(t.subagents()) {
+		startsIt := func(call llm.Call) bool { return strings.Contains(string(call.Args)+call.Input, c.child.nonce) }
+		at := c.child.promptIn(q)
+		if at >= 0 && (!c.child.concluded.Load() || !slices.ContainsFunc(q.Messages, func(m llm.Message) bool { return slices.ContainsFunc(m.Calls, startsIt) })) {
+			return c, at
+		}
+	}
+	return nil, -1
+}
