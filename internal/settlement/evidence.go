@@ -26,19 +26,24 @@ type Evidence struct {
 	StopAcknowledgement     jsvalue.Value   `json:"stopAcknowledgement"`
 }
 
-// Parse reads a bundle. Only text that is not JSON, or a later format, is an error; whatever else is wrong is for Judge to say.
+// Parse reads a bundle. Only text that is not JSON, a later format or another version is an error;
+// whatever else is wrong is for Judge to say.
 func Parse(data []byte) (Evidence, error) {
 	bundle, err := jsvalue.Parse(data)
 	if format, _ := bundle.Get("format").Int(); format > Format {
 		return Evidence{}, fmt.Errorf("the bundle has format %d, and this version reads format %d; upgrade assay", format, Format)
 	}
+	if err != nil {
+		return Evidence{}, err
+	}
 	events, _ := bundle.Get("events").Items()
-	return Evidence{
+	e := Evidence{
 		Events: events, Request: bundle.Get("request"), Run: bundle.Get("run"), Issue: bundle.Get("issue"),
 		PreStop:                 bundle.Get("preStop"),
 		StopDispatchMonotonicNs: bundle.Get("stopDispatchMonotonicNs"),
 		StopAcknowledgement:     bundle.Get("stopAcknowledgement"),
-	}, err
+	}
+	return e, CheckVersion(e, bundle)
 }
 
 // UnmarshalJSON implements json.Unmarshaler with Parse, since the default would ignore the case of names.

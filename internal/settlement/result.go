@@ -75,7 +75,7 @@ func (b *bundle) result() *Result {
 		branch = BranchCompleted
 	}
 	return &Result{
-		Schema: "paperclip.e2e.copilot-denial-settlement.v4", Branch: branch, ProviderCancellationTerminalObserved: !b.completed(),
+		Schema: resultSchemaStem + supportedVersion, Branch: branch, ProviderCancellationTerminalObserved: !b.completed(),
 		RunID: b.runID.id(), SessionID: b.request.at("sessionId").id(), TurnID: b.request.at("turnId").id(),
 		ToolCallID: b.request.at("toolCallId").id(), RequestID: b.request.at("requestId").id(),
 		PreStop: b.preStop.Value, StopDispatchMonotonicNs: b.dispatch.text(), StopAcknowledgement: b.acknowledgement.Value,

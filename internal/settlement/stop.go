@@ -116,6 +116,10 @@ func stopTimes(b *bundle, r *report) {
 }
 
 func acknowledgement(b *bundle, r *report) {
+	if b.acknowledgement.Nullish() {
+		r.wrong(b.acknowledgement, "an object (the older version v3 has none, and is not supported)")
+		return
+	}
 	if !r.fits(b.acknowledgement, anObject) || !b.stop.isObject() {
 		return
 	}

@@ -103,7 +103,11 @@ func judgeFolder(ctx context.Context, result *Result) error {
 	if _, ok := files[stateFile]; !ok {
 		return fmt.Errorf("this is a folder with neither %s nor %s; name the files in it", bundleFile, stateFile)
 	}
-	result.settle(assemble(files))
+	evidence := assemble(files)
+	if err := settlement.CheckVersion(evidence, files[settlementFile]); err != nil {
+		return err
+	}
+	result.settle(evidence)
 	return nil
 }
 

@@ -68,6 +68,25 @@ func TestAFolderOfSeparateFiles(t *testing.T) {
 	g.Expect(verdictOn(t, dir, nil).Verdict).To(gomega.Equal(Accepted))
 }
 
+func TestVersion3IsSaidToBeUnsupported(t *testing.T) {
+	g, dir := gomega.NewWithT(t), t.TempDir()
+	unsupported := gomega.And(gomega.HaveField("Verdict", Unreadable), gomega.HaveField("Error.Message", gomega.ContainSubstring(`version "v3", which is not supported`)))
+	bundle, err := jsvalue.Parse(settled(t))
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	unacknowledged := strings.Replace(string(settled(t)), `"stopAcknowledgement"`, `"other"`, 1)
+	g.Expect(verdictOn(t, "-", strings.NewReader(unacknowledged)).Broken).To(gomega.ConsistOf(gomega.HaveField("Message", gomega.ContainSubstring("v3 has none, and is not supported"))))
+
+	intent := strings.Replace(string(bundle.Get("stopAcknowledgement", "intentId").Canonical()), "native-cancellation:", "", 1)
+	v3 := strings.ReplaceAll(unacknowledged, string(bundle.Get("preStop", "cancellationRequestId").Canonical()), intent)
+	g.Expect(verdictOn(t, "-", strings.NewReader(v3))).To(unsupported)
+
+	const stored = `{"schema":"paperclip.e2e.copilot-denial-settlement.v3","preStop":{}}`
+	g.Expect(verdictOn(t, "-", strings.NewReader(stored))).To(unsupported)
+	g.Expect(os.WriteFile(filepath.Join(dir, stateFile), []byte("{}"), 0o600)).To(gomega.Succeed())
+	g.Expect(os.WriteFile(filepath.Join(dir, settlementFile), []byte(stored), 0o600)).To(gomega.Succeed())
+	g.Expect(verdictOn(t, dir, nil)).To(unsupported)
+}
+
 // BenchmarkLargestBundle fills a bundle with notices, which are the rows that take the most checking.
 func BenchmarkLargestBundle(b *testing.B) {
 	g := gomega.NewWithT(b)
