@@ -26,4 +26,5 @@ var (
 	IgnoreUntracked    = define("ignore-untracked", "An untracked file makes a worktree dirty.")
 	TrustListing       = define("trust-listing", "A worktree that the repository lists exists only if its folder does.")
 	BranchFromMain     = define("branch-from-main", "A branch of a worktree starts at that worktree's commit.")
+	BranchByName       = define("branch-by-name", "Only a worktree that the repository lists is branched from.")
 )

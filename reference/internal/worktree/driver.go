@@ -141,6 +141,9 @@ func (d *driver) own(ctx context.Context, r ref) (path string, listed bool, err 
 
 func (d *driver) branch(ctx context.Context, source ref, label string) (ref, error) {
 	path, listed, err := d.own(ctx, source)
+	if err == nil && d.faults.On(fault.BranchByName) {
+		return d.create(ctx, label, source.Branch)
+	}
 	if err != nil || !listed {
 		return ref{}, cmp.Or(err, errors.New("the worktree to branch from is gone"))
 	}

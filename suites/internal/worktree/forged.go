@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/stage"
 )
 
 // A forgery is a ref to something that is not the target's. Where it can, it starts from a ref
@@ -86,12 +87,28 @@ func forgeries() area {
 			all.Specs = append(all.Specs, op.with(kind))
 		}
 	}
-	// There is no branch-unlisted: git itself refuses the commit of another repository.
 	all.Specs = append(all.Specs,
 		forgedOps[0].with(unlisted("remove-unlisted", "remove only what git worktree list shows, and never fall back to deleting the folder.")),
-		forgedOps[1].with(unlisted("inspect-unlisted", "run git only in a folder that git worktree list shows.")))
+		forgedOps[1].with(unlisted("inspect-unlisted", "run git only in a folder that git worktree list shows.")),
+		forgedOps[2].with(unlisted("branch-by-name", listedSourceFix)), forgedOps[2].with(disposed), forgedOps[2].with(neverMade))
 	return all
 }
+
+const listedSourceFix = "branch only from a path that git worktree list shows: a branch of the right name proves nothing."
+
+var disposed = forgery{"disposed", "a worktree that was disposed of", "branch-by-name", listedSourceFix, func(ctx SpecContext, r *rig) ([]ref, []string) {
+	gone := r.showCreate(ctx, "gone")
+	r.showDispose(ctx, gone)
+	return []ref{gone}, nil
+}}
+
+var neverMade = forgery{"never-made", "a path that never was a worktree of the repository", "branch-by-name", listedSourceFix, func(ctx SpecContext, r *rig) ([]ref, []string) {
+	// Made for another repository, so that the names are the target's own however it chooses them.
+	forged := r.show(ctx, request{Op: "create", Label: "theirs", RepoRoot: r.newRepo(ctx, "other")})
+	forged.RepoRoot = r.repo
+	Setup(stage.RemoveAll(forged.WorktreePath))
+	return []ref{forged}, nil
+}}
 
 func unlisted(catches, fix string) forgery {
 	return forgery{"unlisted", "a folder that the repository does not list", catches, fix, func(ctx SpecContext, r *rig) ([]ref, []string) {
@@ -109,6 +126,12 @@ func (o forgedOp) with(f forgery) Spec[*rig] {
 		Run: func(ctx SpecContext, r *rig) {
 			o.show(ctx, r, r.showCreate(ctx, "control"))
 			refs, checkouts := f.forge(ctx, r)
+			for _, forged := range refs {
+				// Without a branch of that name, git itself would stop a driver that goes by the name alone.
+				if o.op == "branch" && commitOf(r.repo, fullName(forged.Branch)) == "" {
+					Git(ctx, r.repo, "update-ref", fullName(forged.Branch), userBranch)
+				}
+			}
 			// The checkouts stay clean, or git itself would protect them from a driver that does not force.
 			before := r.watch(ctx, checkouts...)
 			for _, forged := range refs {
