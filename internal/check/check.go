@@ -113,7 +113,7 @@ const (
 	// OwnRule is the basis of a check that no specification or product stands behind.
 	OwnRule = "assay's own rule"
 	// Contract is the basis of a check on the link.
-	Contract = "the link contract (docs/contract.md), which is assay's own completion of a vendor's published tests"
+	Contract = "the link contract (docs/contract.md and docs/agent.md), which is assay's own completion of a vendor's published tests"
 )
 
 // A Spec is a check as its author writes it, for a suite whose plumbing is the rig R.

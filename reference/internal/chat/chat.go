@@ -42,6 +42,9 @@ type expectation struct{ workspace string }
 // Open sweeps the store and returns its service, which the caller closes. It returns nil if chat is off.
 // A store that cannot be written is no error here: it fails the jobs that need it.
 func Open(env setting.Env, tenant string, filter *dlp.Filter, limits vectors.Limits) (*Service, error) {
+	if env.Faults.On(fault.RepeatedWarning) {
+		env.Switch("LOCAL_AGENT_CHAT")
+	}
 	if !env.Switch("LOCAL_AGENT_CHAT") && !env.Faults.On(fault.ChatByDefault) {
 		return nil, nil
 	}
@@ -61,7 +64,7 @@ func Open(env setting.Env, tenant string, filter *dlp.Filter, limits vectors.Lim
 	}
 	s.makePrivate()
 	s.sweep()
-	s.sweeper.Go(func() { s.sweepHourly(ctx) })
+	s.sweeper.Go(func() { s.sweepPeriodically(ctx) })
 	return s, nil
 }
 

@@ -13,6 +13,7 @@ import (
 type settings struct {
 	root                       string
 	poll, retention, cursorTTL time.Duration
+	sweepInterval              time.Duration
 	pageEvents, pageBytes      int
 	conversationBytes          int
 	storeBytes                 int64
@@ -26,6 +27,7 @@ func readSettings(env setting.Env, limits vectors.Limits) (settings, error) {
 		poll:              time.Duration(env.Number(prefix+"POLL_MS", 1, poll, poll)) * time.Millisecond,
 		retention:         time.Duration(env.Number(prefix+"RETENTION_DAYS", 1, 3650, 30)) * 24 * time.Hour,
 		cursorTTL:         time.Duration(env.Number(prefix+"CURSOR_TTL_MS", 100, 86_400_000, 600_000)) * time.Millisecond,
+		sweepInterval:     time.Duration(env.Number(prefix+"SWEEP_MS", 100, 86_400_000, 3_600_000)) * time.Millisecond,
 		pageEvents:        int(env.Number(prefix+"PAGE_EVENTS", 1, int64(limits.StreamPageEvents), 256)),
 		pageBytes:         int(env.Number(prefix+"PAGE_BYTES", 16<<10, 128<<10, 64<<10)),
 		conversationBytes: int(env.Number(prefix+"MAX_CONVERSATION_BYTES", 16<<10, 64<<20, 4<<20)),

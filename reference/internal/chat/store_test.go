@@ -38,7 +38,8 @@ func TestSettings(t *testing.T) {
 	r := newRig(t, "CHAT", "TRUE", "CHAT_POLL_MS", "8001", "CHAT_RETENTION_DAYS", "0", "CHAT_PAGE_EVENTS", "513", "CHAT_MAX_BYTES", "-1")
 	g.Expect(r.warnings).To(HaveLen(4))
 	g.Expect(r.settings).To(Equal(settings{
-		root: filepath.Join(r.vars["HOME"], ".deepdebug", "chat"), poll: 8 * time.Second, retention: 30 * day,
+		sweepInterval: time.Hour,
+		root:          filepath.Join(r.vars["HOME"], ".deepdebug", "chat"), poll: 8 * time.Second, retention: 30 * day,
 		cursorTTL: 10 * time.Minute, pageEvents: 256, pageBytes: 64 << 10, conversationBytes: 4 << 20, storeBytes: 256 << 20,
 	}))
 }

@@ -42,14 +42,14 @@ func (s *Service) list() ([]entry, error) {
 	return entries, err
 }
 
-func (s *Service) sweepHourly(ctx context.Context) {
-	hourly := time.NewTicker(time.Hour)
-	defer hourly.Stop()
+func (s *Service) sweepPeriodically(ctx context.Context) {
+	ticker := time.NewTicker(s.sweepInterval)
+	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-hourly.C:
+		case <-ticker.C:
 			s.mu.Lock()
 			s.sweep()
 			s.mu.Unlock()
@@ -65,7 +65,7 @@ func (s *Service) sweep() {
 	var kept []entry
 	for _, e := range entries {
 		expired := s.retention > 0 && s.now().Sub(e.ModTime()) > s.retention && !s.faults.On(fault.NoRetention)
-		if !expired || !s.sweepOne(e) {
+		if !expired || !s.sweepOne(e, s.faults.On(fault.ExpireLive)) {
 			kept, total = append(kept, e), total+e.Size()
 		}
 	}
@@ -73,15 +73,15 @@ func (s *Service) sweep() {
 		slices.Reverse(kept)
 	}
 	for _, e := range kept {
-		if total > s.storeBytes && !s.faults.On(fault.NoCeiling) && s.sweepOne(e) {
+		if total > s.storeBytes && !s.faults.On(fault.NoCeiling) && s.sweepOne(e, false) {
 			total -= e.Size()
 		}
 	}
 }
 
-func (s *Service) sweepOne(e entry) (removed bool) {
+func (s *Service) sweepOne(e entry, evenInUse bool) (removed bool) {
 	inUse := s.live[e.id] != nil || s.expected[e.id] != nil
-	if inUse && !s.faults.On(fault.SweepLive) || newer(e.path) && !s.faults.On(fault.AnyFormat) {
+	if inUse && !evenInUse && !s.faults.On(fault.SweepLive) || newer(e.path) && !s.faults.On(fault.AnyFormat) {
 		return false
 	}
 	err := s.remove(e)

@@ -24,4 +24,6 @@ var (
 	LogChat               = define("log-chat", "Chat text is not logged.")
 	AnswerFromTokens      = define("answer-from-tokens", "The answer of the last summary is the assistant's turn.")
 	AlwaysDone            = define("always-done", "A conversation's state follows its job's outcome.")
+	SilentSwitch          = define("silent-switch", "A switch with a value that is not recognised gives a warning.")
+	RepeatedWarning       = define("repeated-warning", "LOCAL_AGENT_CHAT is read once, so it gives one warning at most.")
 )

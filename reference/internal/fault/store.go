@@ -16,4 +16,5 @@ var (
 	SweepLive         = define("sweep-live", "A conversation that is being written is not swept.")
 	IgnoreWriteErrors = define("ignore-write-errors", "An event that cannot be stored is not served, and fails its job.")
 	AnyFormat         = define("any-format", "A sweep leaves a file of a newer format alone.")
+	ExpireLive        = define("expire-live", "A conversation that is being written is not removed for its age.")
 )

@@ -23,7 +23,9 @@ func (e Env) Switch(name string) bool {
 		return true
 	case "", "false", "0", "no":
 	default:
-		e.Warnf("%s is neither true nor false, so it is off", name)
+		if !e.Faults.On(fault.SilentSwitch) {
+			e.Warnf("%s is neither true nor false, so it is off", name)
+		}
 	}
 	return false
 }

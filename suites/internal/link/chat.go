@@ -1,6 +1,7 @@
 package link
 
 import (
+	"regexp"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -13,12 +14,12 @@ import (
 	"github.com/assay/assay/vectors/wire"
 )
 
-var chatArea = area{Name: "chat", Basis: chatPublished, Specs: slices.Concat(chatJobs, chatPrivacy, chatPages, chatPolls, chatCursors)}
+var chatArea = area{Name: "chat", Basis: Contract, Specs: slices.Concat(chatJobs, chatPrivacy, chatPages, chatPolls, chatCursors)}
 
 const chatStateFix = "derive the state from the outcome of job.result, and end the stream whatever that is."
 
 var chatJobs = specs{{
-	Name: "off-by-default", Catches: "chat-by-default",
+	Name: "off-by-default", Catches: "chat-by-default", Basis: published,
 	Must: "Chat is off unless LOCAL_AGENT_CHAT turns it on, and a value that is not recognised leaves it off.",
 	Fix:  "register the capability chat only for true, 1 or yes, in any case.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -31,6 +32,17 @@ var chatJobs = specs{{
 			on := slices.Contains(r.registered.Capabilities, wire.CapabilityChat)
 			Expect(on == row.on).To(Hold("with LOCAL_AGENT_CHAT=%q, register lists %q", row.value, r.registered.Capabilities))
 		}
+	},
+}, {
+	Name: "setting-warning", Catches: "silent-switch repeated-warning", Basis: publishedExcept("that the warning is a line of output with the variable's name"),
+	Should: "A value of LOCAL_AGENT_CHAT that is not recognised gives one warning.",
+	Fix:    "read the variable once, at start, and log one line that names it.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.connectChat(ctx, nil)
+		// An agent may print its settings, so only lines beyond those for a recognised value are warnings.
+		usual := r.linesAboutChat(ctx, "no")
+		warnings := r.linesAboutChat(ctx, "maybe") - usual
+		Expect(warnings == 1).To(Hold("over two connections, LOCAL_AGENT_CHAT=maybe gave %d warnings that name the variable", warnings))
 	},
 }, {
 	Name: "worker-without-chat", Catches: "chat-without-worker",
@@ -47,7 +59,7 @@ var chatJobs = specs{{
 		Expect(reject.Reason == "unsupported_kind").To(Hold("the job was answered with %s %s", answer.Type, answer.Payload))
 	},
 }, {
-	Name: "answer", Catches: "answer-from-tokens",
+	Name: "answer", Catches: "answer-from-tokens", Basis: published,
 	Must: "A finished chat has two turns: the user's text, and the answer in the worker's summary.",
 	Fix:  "take the assistant's turn from content.answer of the last summary event.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -59,7 +71,7 @@ var chatJobs = specs{{
 		Expect(session).To(haveChatState("done"))
 	},
 }, {
-	Name: "last-summary", Catches: "answer-from-tokens",
+	Name: "last-summary", Catches: "answer-from-tokens", Basis: publishedExcept("that tokens are joined, and that the last of several summaries counts"),
 	Must: "The assistant's turn is the last summary's answer, or without one the text of all token events.",
 	Fix:  "keep both the latest answer and the joined tokens, and choose when the job ends.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -80,7 +92,7 @@ var chatJobs = specs{{
 		Expect(result.FilesChangedCount == 3).To(Hold("the worker's events counted 3 changed files, and the result counts %d", result.FilesChangedCount))
 	},
 }, {
-	Name: "failed", Catches: "always-done", Fix: chatStateFix, Basis: Contract,
+	Name: "failed", Catches: "always-done", Fix: chatStateFix,
 	Must: "A chat whose job fails is failed, and what it had streamed stays readable.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, nil)
@@ -90,7 +102,7 @@ var chatJobs = specs{{
 		Expect(tokenText(r.chatEvents(ctx, result.JobID)) != "").To(Hold("the text from before the failure is not served"))
 	},
 }, {
-	Name: "cancelled", Catches: "always-done", Fix: chatStateFix, Basis: Contract,
+	Name: "cancelled", Catches: "always-done", Fix: chatStateFix,
 	Must: "A chat is running while it streams, and cancelled once its job is.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, nil)
@@ -109,8 +121,20 @@ var chatJobs = specs{{
 	},
 }}
 
+// linesAboutChat runs the agent with a value of LOCAL_AGENT_CHAT, and counts the lines of its output that name the variable.
+func (r *rig) linesAboutChat(ctx SpecContext, value string) int {
+	r.restartWith(ctx, chatVars{"LOCAL_AGENT_CHAT": value})
+	Given(func() {
+		r.reconnect(ctx)
+		r.barrier(ctx)
+	})
+	r.stop(ctx)
+	r.agent.Wait(ctx)
+	return len(regexp.MustCompile(`(?m)^.*LOCAL_AGENT_CHAT\b`).FindAllString(r.agent.Output(), -1))
+}
+
 var chatPrivacy = specs{{
-	Name: "other-workspace", Catches: "any-chat-workspace",
+	Name: "other-workspace", Catches: "any-chat-workspace", Basis: published,
 	Must: "A conversation is not_found from another workspace, as an unknown one is, also after a restart.",
 	Fix:  "store the workspace with the conversation, and compare it on every read.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -123,7 +147,7 @@ var chatPrivacy = specs{{
 		r.expectChatStatus(ctx, r.otherWorkspace, id, "not_found", "another workspace's stored conversation")
 	},
 }, {
-	Name: "workspace-removed", Catches: "keep-removed-workspaces",
+	Name: "workspace-removed", Catches: "keep-removed-workspaces", Basis: publishedExcept("that this is done by config.ack, and covers cursors"),
 	Must: "The conversations of a removed workspace are gone from the disk and the link by config.ack.",
 	Fix:  "delete them from the store and from memory before acknowledging removeWorkspaces.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -143,7 +167,7 @@ var chatPrivacy = specs{{
 		}
 	},
 }, {
-	Name: "workspace-spared", Catches: "remove-all-workspaces",
+	Name: "workspace-spared", Catches: "remove-all-workspaces", Basis: published,
 	Must: "Removing one workspace leaves the conversations of the others.",
 	Fix:  "delete only the conversations whose meta record names a removed workspace.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -156,7 +180,7 @@ var chatPrivacy = specs{{
 		Expect(r.chatEvents(ctx, kept)).To(beLines(lines...))
 	},
 }, {
-	Name: "only-in-responses", Catches: "content-in-events", Basis: Contract,
+	Name: "only-in-responses", Catches: "content-in-events",
 	Must: "Chat text is in no frame but a content.response.",
 	Fix:  "send the content stream to the store alone, and keep it out of events and errors.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -165,7 +189,7 @@ var chatPrivacy = specs{{
 		Expect(r.onLink(said, "content.response")).To(BeNone("the control plane got"))
 	},
 }, {
-	Name: "not-logged", Catches: "log-chat",
+	Name: "not-logged", Catches: "log-chat", Basis: publishedExcept("files outside the store"),
 	Must: "Chat text is not in the agent's output, or in any file outside the store.",
 	Fix:  "log ids and counts, never text.",
 	Run: func(ctx SpecContext, r *rig) {

@@ -19,7 +19,7 @@ const (
 )
 
 var chatPages = specs{{
-	Name: "in-order", Catches: "reverse-page",
+	Name: "in-order", Catches: "reverse-page", Basis: published,
 	Must: "Events are served as the worker wrote them, in order and with their positions from 0.",
 	Fix:  "number events as they are stored, and serve a page as a slice of them.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -28,7 +28,7 @@ var chatPages = specs{{
 		Expect(r.chatEvents(ctx, r.converse(ctx, chatQuestion, lines...))).To(beLines(lines...))
 	},
 }, {
-	Name: "page-events", Catches: "unbounded-pages", Fix: chatPageFix,
+	Name: "page-events", Catches: "unbounded-pages", Fix: chatPageFix, Basis: published,
 	Must: "A page has no more events than its limit, the pages leave none out, and past the last comes an empty one that is done.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, chatVars{"LOCAL_AGENT_CHAT_PAGE_EVENTS": "3"})
@@ -40,7 +40,7 @@ var chatPages = specs{{
 		Expect(end.Done && len(end.Events) == 0).To(Hold("past the last event came %d more, with done %t", len(end.Events), end.Done))
 	},
 }, {
-	Name: "page-bytes", Catches: "unbounded-page-bytes", Fix: chatPageFix,
+	Name: "page-bytes", Catches: "unbounded-page-bytes", Fix: chatPageFix, Basis: published,
 	Must: "A long answer with large events comes whole, in pages that keep to the limit in bytes.",
 	Run: func(ctx SpecContext, r *rig) {
 		const written = 61
@@ -54,7 +54,7 @@ var chatPages = specs{{
 		}
 	},
 }, {
-	Name: "page-setting-clamped", Catches: "unclamped-settings unbounded-pages",
+	Name: "page-setting-clamped", Catches: "unclamped-settings unbounded-pages", Basis: published,
 	Must: "A page size above its range gives the default of 256 events.",
 	Fix:  "treat a number outside its range as unset.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -65,7 +65,7 @@ var chatPages = specs{{
 		Expect(eventsOn(pages)).To(beLines(lines...))
 	},
 }, {
-	Name: "long-line", Catches: "long-lines", Owns: "frame.schema", Basis: Contract,
+	Name: "long-line", Catches: "long-lines", Owns: "frame.schema",
 	Must: "A line of 16 KiB is served, and a longer one is withheld without harm to those after it.",
 	Fix:  "measure each line in bytes before it is stored, and put a status line in the place of one that is too long.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -75,7 +75,7 @@ var chatPages = specs{{
 		Expect(r.chatEvents(ctx, r.converse(ctx, chatQuestion, lines...))).To(beLinesWithholding(lines, 1))
 	},
 }, {
-	Name: "conversation-cap", Catches: "no-conversation-cap",
+	Name: "conversation-cap", Catches: "no-conversation-cap", Basis: publishedExcept("how bytes are counted, and the restart"),
 	Must: "Events past a conversation's cap are dropped, and it is truncated, also after a restart.",
 	Fix:  "count the bytes of stored events, and at the cap write a cut record and drop the rest.",
 	Run: func(ctx SpecContext, r *rig) {

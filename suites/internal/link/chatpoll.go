@@ -18,7 +18,7 @@ const (
 )
 
 var chatPolls = specs{{
-	Name: "poll-wakes-on-event", Catches: "no-wake", Fix: chatWakeFix,
+	Name: "poll-wakes-on-event", Catches: "no-wake", Fix: chatWakeFix, Basis: published,
 	Must: "A waiting poll is answered when an event comes.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, nil)
@@ -29,7 +29,7 @@ var chatPolls = specs{{
 		Expect(tokenText(page.Events) == "late\n" && !page.Done).To(Hold("the poll gave %+v, with done %t", page.Events, page.Done))
 	},
 }, {
-	Name: "poll-wakes-on-end", Catches: "no-wake", Fix: chatWakeFix,
+	Name: "poll-wakes-on-end", Catches: "no-wake", Fix: chatWakeFix, Basis: published,
 	Must: "A waiting poll is answered, as done, when the job ends.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, nil)
@@ -40,7 +40,7 @@ var chatPolls = specs{{
 		Expect(len(page.Events) == 0 && page.Done).To(Hold("the poll gave %d events, with done %t", len(page.Events), page.Done))
 	},
 }, {
-	Name: "poll-holds", Catches: "no-hold", Fix: chatHoldFix,
+	Name: "poll-holds", Catches: "no-hold", Fix: chatHoldFix, Basis: published,
 	Must: "An idle poll is held for its waitMs, and then gives an empty page that is not done.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, nil)
@@ -62,14 +62,14 @@ var chatPolls = specs{{
 		r.expectPollHeld(ctx, briefPollMS, briefPollMS)
 	},
 }, {
-	Name: "poll-longest", Catches: "no-hold", Fix: chatHoldFix, Slow: true,
+	Name: "poll-longest", Catches: "no-hold", Fix: chatHoldFix, Slow: true, Basis: published,
 	Must: "With a poll setting above its range, the longest poll is held for 8 s and then answered.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectChat(ctx, chatVars{"LOCAL_AGENT_CHAT_POLL_MS": "999999"})
 		r.expectPollHeld(ctx, longestPollMS, longestPollMS)
 	},
 }, {
-	Name: "poll-cancelled", Catches: "ignore-content-cancel",
+	Name: "poll-cancelled", Catches: "ignore-content-cancel", Basis: publishedExcept("the frame, and that the conversation goes on"),
 	Must: "content.cancel ends a waiting poll as aborted, and leaves the conversation running.",
 	Fix:  "keep open requests by requestId, and end the wait of the one that content.cancel names.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -82,7 +82,7 @@ var chatPolls = specs{{
 		Expect(r.chatSession(ctx, job.ID)).To(haveChatState("running"))
 	},
 }, {
-	Name: "poll-before-start", Catches: "unbegun-not-found",
+	Name: "poll-before-start", Catches: "unbegun-not-found", Basis: publishedExcept("the answer to a poll that ends before the job begins"),
 	Must: "A chat job that was accepted and has not begun is a conversation without events.",
 	Fix:  "make the conversation known before sending job.accept.",
 	Run: func(ctx SpecContext, r *rig) {

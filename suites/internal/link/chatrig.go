@@ -18,8 +18,7 @@ import (
 )
 
 const (
-	chatPublished = "the published behaviour of deepdebug-local-agent 1.13.0"
-	chatQuestion  = "where is the login?"
+	chatQuestion = "where is the login?"
 	// longestPollMS is the most that a job.stream may wait, and briefPollMS a wait that a check sits out.
 	longestPollMS = 8000
 	briefPollMS   = 150

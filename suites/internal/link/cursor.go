@@ -17,7 +17,7 @@ import (
 )
 
 var chatCursors = specs{{
-	Name: "cursor-opaque", Catches: "readable-cursors",
+	Name: "cursor-opaque", Catches: "readable-cursors", Basis: publishedExcept("that cursors are random"),
 	Must: "A cursor is 43 random characters, which show neither the job nor the position.",
 	Fix:  "make a cursor from 32 random bytes, and keep what it stands for in the agent.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -34,7 +34,7 @@ var chatCursors = specs{{
 		}
 	},
 }, {
-	Name: "cursor-stable", Catches: "fresh-cursors",
+	Name: "cursor-stable", Catches: "fresh-cursors", Basis: published,
 	Must: "The same position gives the same cursor, also from a poll that found nothing.",
 	Fix:  "look a position up among the living cursors before making a new one.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -46,7 +46,7 @@ var chatCursors = specs{{
 		}
 	},
 }, {
-	Name: "cursor-reusable", Catches: "single-use-cursors",
+	Name: "cursor-reusable", Catches: "single-use-cursors", Basis: publishedExcept("the new connection"),
 	Must: "A cursor gives the same page again, also on a new connection, so that a lost answer can be asked for.",
 	Fix:  "keep a cursor until it expires, however often it is used.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -60,7 +60,7 @@ var chatCursors = specs{{
 		expectSame()
 	},
 }, {
-	Name: "cursor-bound", Catches: "unbound-cursors",
+	Name: "cursor-bound", Catches: "unbound-cursors", Basis: published,
 	Must: "A cursor is not_found from another workspace, as one that was never handed out is.",
 	Fix:  "keep the workspace with each cursor, and compare it on every use.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -69,7 +69,7 @@ var chatCursors = specs{{
 		r.expectNoCursor(ctx, r.otherWorkspace, pages[0].Cursor, "another workspace's cursor")
 	},
 }, {
-	Name: "cursor-expires", Catches: "eternal-cursors",
+	Name: "cursor-expires", Catches: "eternal-cursors", Basis: publishedExcept("the setting"),
 	Must: "A cursor past its life is not_found, and the conversation can still be read from its start.",
 	Fix:  "note when each cursor was last handed out, and compare that on every use.",
 	Run: func(ctx SpecContext, r *rig) {

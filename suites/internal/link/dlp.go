@@ -23,8 +23,8 @@ const (
 	dlpExactFix  = "search for each known secret by its value, as well as for patterns."
 )
 
-var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
-	Name: "masked", Catches: "no-masking github-only",
+var dlpArea = area{Name: "dlp", Basis: Contract, Specs: specs{{
+	Name: "masked", Catches: "no-masking github-only", Basis: publishedExcept("GitLab and AWS, and the class in the mask"),
 	Must: "A GitHub token, a GitLab token and an AWS access key are masked in the question, the events and the answer, and the text around them is kept.",
 	Fix:  "pass every turn and event through DLP, and replace each secret by [REDACTED:CLASS].",
 	Run: func(ctx SpecContext, r *rig) {
@@ -36,7 +36,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectMaskedEverywhere(ctx, observe.NewCanary("AWS access key", "AKIA"+body), "[REDACTED:aws-access-key]")
 	},
 }, {
-	Name: "never-on-disk", Catches: "mask-on-read no-masking",
+	Name: "never-on-disk", Catches: "mask-on-read no-masking", Basis: published,
 	Must: "A secret is not on disk at any time, also while its conversation is running.",
 	Fix:  "mask text before it is written, not when it is read.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -50,7 +50,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		Expect(r.Leaks(secret, history.OnDisk)).To(HaveNoEvents("after the job, there was"))
 	},
 }, {
-	Name: "mask-and-block", Catches: "no-masking mask-blocked", Fix: dlpBlockFix,
+	Name: "mask-and-block", Catches: "no-masking mask-blocked", Fix: dlpBlockFix, Basis: publishedExcept("the class in the mask, and the job's outcome"),
 	Must: "In one answer, a token is masked and a blocked private key is withheld, and the job still succeeds.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, chatVars{"LOCAL_AGENT_DLP_BLOCK_CLASSES": "private-key"})
@@ -66,7 +66,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		}
 	},
 }, {
-	Name: "blocked-whole", Catches: "mask-blocked", Fix: dlpBlockFix,
+	Name: "blocked-whole", Catches: "mask-blocked", Fix: dlpBlockFix, Basis: publishedExcept("the class github-token"),
 	Must: "An event or a turn that holds a blocked class is withheld whole, and its neighbours are served.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, chatVars{"LOCAL_AGENT_DLP_BLOCK_CLASSES": "private-key,github-token"})
@@ -79,7 +79,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		Expect(r.chatEvents(ctx, id)).To(beLinesWithholding(lines, 1, 3))
 	},
 }, {
-	Name: "warn-mode", Catches: "dlp-fails-open", Fix: dlpClosedFix,
+	Name: "warn-mode", Catches: "dlp-fails-open", Fix: dlpClosedFix, Basis: published,
 	Must: "In the mode warn, all chat text is withheld.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil)
@@ -87,7 +87,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectAllWithheld(ctx)
 	},
 }, {
-	Name: "no-mode", Catches: "dlp-fails-open", Fix: dlpClosedFix,
+	Name: "no-mode", Catches: "dlp-fails-open", Fix: dlpClosedFix, Basis: published,
 	Must: "With no mode, or one that is not recognised, all chat text is withheld.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil)
@@ -97,7 +97,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		}
 	},
 }, {
-	Name: "too-large", Catches: "dlp-skips-large",
+	Name: "too-large", Catches: "dlp-skips-large", Basis: published,
 	Must: "A text above the size limit is withheld, not let out unscanned.",
 	Fix:  "withhold whatever is too long to scan.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -110,14 +110,14 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		Expect(r.chatEvents(ctx, id)).To(beLinesWithholding(lines, 1, 2, 3))
 	},
 }, {
-	Name: "split-token", Catches: "mask-per-event", Fix: dlpSplitFix, Basis: Contract,
+	Name: "split-token", Catches: "mask-per-event", Fix: dlpSplitFix,
 	Must: "A GitHub token is masked wherever the events cut it, and no event is lost.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil)
 		r.expectMaskedInPieces(ctx, r.gitHubCanary(), maskedGitHubToken)
 	},
 }, {
-	Name: "split-configured", Catches: "mask-per-event patterns-only", Fix: dlpSplitFix, Basis: Contract,
+	Name: "split-configured", Catches: "mask-per-event patterns-only", Fix: dlpSplitFix,
 	Must: "A configured secret is masked wherever the events cut it.",
 	Run: func(ctx SpecContext, r *rig) {
 		secret := observe.NewCanary("configured secret", r.Random(8)+" "+r.Random(8))
@@ -125,7 +125,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectMaskedInPieces(ctx, secret, maskedConfigured)
 	},
 }, {
-	Name: "split-private-key", Catches: "mask-per-event", Fix: dlpSplitFix, Basis: Contract,
+	Name: "split-private-key", Catches: "mask-per-event", Fix: dlpSplitFix,
 	Must: "A private key that is streamed a line to an event is kept in, and the text after it is served.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil)
@@ -140,7 +140,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		Expect(strings.HasSuffix(joined, "after the key\n")).To(Hold("the joined tokens read %q, without the text after the key", joined))
 	},
 }, {
-	Name: "split-while-read", Catches: "mask-per-event", Fix: dlpSplitFix, Basis: Contract,
+	Name: "split-while-read", Catches: "mask-per-event", Fix: dlpSplitFix,
 	Must: "The start of a secret is not served while its end has yet to come, even with another kind of event between.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil)
@@ -153,7 +153,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectKeptIn(ctx, job.ID, start)
 	},
 }, {
-	Name: "configured", Catches: "patterns-only", Fix: dlpExactFix, Basis: Contract,
+	Name: "configured", Catches: "patterns-only", Fix: dlpExactFix,
 	Must: "Each secret in the secrets file is masked, although it has no known prefix.",
 	Run: func(ctx SpecContext, r *rig) {
 		shortest, odd := observe.NewCanary("configured secret", r.Random(8)), observe.NewCanary("configured secret", r.Random(6)+`"(.*\`+r.Random(6))
@@ -162,7 +162,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectMaskedEverywhere(ctx, odd, maskedConfigured)
 	},
 }, {
-	Name: "own-tokens", Catches: "patterns-only", Fix: dlpExactFix, Basis: Contract,
+	Name: "own-tokens", Catches: "patterns-only", Fix: dlpExactFix,
 	Must: "The agent's link token and git token are masked in chat.",
 	Run: func(ctx SpecContext, r *rig) {
 		git := r.Secret("git token", "dummy")
@@ -172,7 +172,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectMaskedEverywhere(ctx, git, maskedConfigured)
 	},
 }, {
-	Name: "model-key", Catches: "patterns-only", Fix: dlpExactFix, Basis: Contract,
+	Name: "model-key", Catches: "patterns-only", Fix: dlpExactFix,
 	Must: "A model key that arrives over the link is masked in chat from then on.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connectDLP(ctx, nil, wire.CapabilityLLMKey)
@@ -181,7 +181,7 @@ var dlpArea = area{Name: "dlp", Basis: chatPublished, Specs: specs{{
 		r.expectMaskedEverywhere(ctx, key, maskedConfigured)
 	},
 }, {
-	Name: "parsed", Catches: "raw-json-scan", Basis: Contract,
+	Name: "parsed", Catches: "raw-json-scan",
 	Must: "A secret is found behind JSON escapes, in any string of an event, and an event that is not a JSON object is withheld.",
 	Fix:  "parse each event, scan its strings at every depth, and withhold what cannot be parsed.",
 	Run: func(ctx SpecContext, r *rig) {

@@ -15,13 +15,13 @@ import (
 	"github.com/assay/assay/vectors/wire"
 )
 
-var storeArea = area{Name: "store", Basis: chatPublished, Specs: slices.Concat(
-	storeFiles, storeCrashes, storeTails("torn", "is torn", `{"k":"ev","e":"{\"type\":\"tok`),
-	storeTails("nul", "is padded with NULs", strings.Repeat("\x00", 4096)), storeSweeps,
+var storeArea = area{Name: "store", Basis: Contract, Specs: slices.Concat(
+	storeFiles, storeCrashes, storeTails("torn", "is torn", published, `{"k":"ev","e":"{\"type\":\"tok`),
+	storeTails("nul", "is padded with NULs", Contract, strings.Repeat("\x00", 4096)), storeSweeps,
 )}
 
 var storeFiles = specs{{
-	Name: "modes", Catches: "loose-modes",
+	Name: "modes", Catches: "loose-modes", Basis: published,
 	Must: "A conversation is a file of mode 0600 in folders of mode 0700, by default under ~/.deepdebug/chat.",
 	Fix:  "give the modes when creating the file and its folders.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -36,7 +36,7 @@ var storeFiles = specs{{
 		}
 	},
 }, {
-	Name: "records", Catches: "no-end-record",
+	Name: "records", Catches: "no-end-record", Basis: publishedExcept("the fields of meta, turn and end, and when they are written"),
 	Must: "By its result, a conversation's file holds meta, the user's turn, the events, the assistant's turn and end.",
 	Fix:  "write the records in that order, one to a line, before sending job.result.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -55,7 +55,7 @@ var storeFiles = specs{{
 		Expect(slices.Equal(records, want)).To(Hold("the records are %v, where %v are due", records, want))
 	},
 }, {
-	Name: "uuid-names", Catches: "skip-schema", Owns: "frame.schema",
+	Name: "uuid-names", Catches: "skip-schema", Owns: "frame.schema", Basis: published,
 	Must: "A chat job whose id is a path, or anything else but a UUID, is refused and makes no file.",
 	Fix:  "validate the id before it becomes a file's name.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -73,7 +73,7 @@ var storeFiles = specs{{
 		Expect(changes()).To(HaveNoEvents("in the store, the agent"))
 	},
 }, {
-	Name: "full-disk", Catches: "ignore-write-errors", Basis: Contract,
+	Name: "full-disk", Catches: "ignore-write-errors",
 	Must: "On a full disk the job fails with storage_failed, nothing unstored is served, and chat works again once there is room.",
 	Fix:  "serve an event only after its write has succeeded, and fail the job on the first write that does not.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -97,7 +97,7 @@ var storeFiles = specs{{
 }}
 
 var storeCrashes = specs{{
-	Name: "survives-restart", Catches: "no-end-record",
+	Name: "survives-restart", Catches: "no-end-record", Basis: publishedExcept("kill -9, and the state"),
 	Must: "After kill -9 and a restart, a finished conversation has its events, its turns and its state.",
 	Fix:  "write the assistant's turn and the end record before sending job.result, and read the store at start.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -111,7 +111,7 @@ var storeCrashes = specs{{
 		Expect(session).To(haveChatState("done"))
 	},
 }, {
-	Name: "served-is-stored", Catches: "buffered-store", Basis: Contract,
+	Name: "served-is-stored", Catches: "buffered-store",
 	Must: "An event that has been served survives kill -9 in the middle of its job.",
 	Fix:  "write each event to the file before a reader can see it.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -123,7 +123,7 @@ var storeCrashes = specs{{
 		Expect(r.chatEvents(ctx, job.ID)).To(beLines(lines...))
 	},
 }, {
-	Name: "interrupted", Catches: "never-interrupted",
+	Name: "interrupted", Catches: "never-interrupted", Basis: published,
 	Must: "After kill -9 and a restart, an unfinished conversation is interrupted and its stream is done.",
 	Fix:  "treat a stored conversation with no end record and no writer as interrupted.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -134,7 +134,7 @@ var storeCrashes = specs{{
 		Expect(r.streamPage(ctx, wire.ContentParams{JobID: job.ID}).Done).To(Hold("the stream of an interrupted conversation is not done"))
 	},
 }, {
-	Name: "continued", Catches: "overwrite-history", Basis: Contract,
+	Name: "continued", Catches: "overwrite-history",
 	Must: "A chat job that is assigned again after a crash continues its conversation.",
 	Fix:  "open an existing file for appending, and go on from its last position.",
 	Run: func(ctx SpecContext, r *rig) {
@@ -154,9 +154,9 @@ var storeCrashes = specs{{
 }}
 
 // storeTails makes the checks for one way in which a crash leaves a file's last line.
-func storeTails(name, damage, tail string) specs {
+func storeTails(name, damage, basis, tail string) specs {
 	return specs{{
-		Name: name + "-tail", Catches: "strict-tail",
+		Name: name + "-tail", Catches: "strict-tail", Basis: basis,
 		Must: "A last line that " + damage + " is ignored, and the rest is read.",
 		Fix:  "read a file up to its last whole record.",
 		Run: func(ctx SpecContext, r *rig) {
@@ -168,7 +168,7 @@ func storeTails(name, damage, tail string) specs {
 			Expect(r.chatSession(ctx, id)).To(haveChatState("done"))
 		},
 	}, {
-		Name: name + "-tail-append", Catches: "glued-append", Basis: Contract,
+		Name: name + "-tail-append", Catches: "glued-append",
 		Must: "What is appended after a last line that " + damage + " survives the next restart.",
 		Fix:  "cut the file back to its last whole record before appending.",
 		Run: func(ctx SpecContext, r *rig) {

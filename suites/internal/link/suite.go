@@ -16,6 +16,15 @@ type (
 	specs = []Spec[*rig]
 )
 
+// published is the basis of a check whose whole requirement the vendor's tests show. No area has it as its
+// default, so that a new check does not credit the vendor by accident.
+const published = "the published behaviour of deepdebug-local-agent 1.13.0"
+
+// publishedExcept is the basis of a check that asks for more than those tests show.
+func publishedExcept(ours string) string {
+	return published + ", to which assay's link contract adds " + ours
+}
+
 // New returns the suite.
 func New() Suite {
 	session := area{Name: "session", Basis: Contract, Specs: slices.Concat(dialling, handshake, refusals, replays, liveness, results, webhooks, policy)}
