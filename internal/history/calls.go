@@ -32,6 +32,7 @@ type calls struct {
 	sent     []*call
 	byID     map[string]*call
 	byMarker map[string]*call
+	byHost   map[string]*call
 	// bySubject has every call, and byWord those without a marker, under each word of their subject.
 	bySubject, byWord map[string][]*call
 	// turnStart is where in sent the calls of each turn begin, and stopped has the number of its Cancel.
@@ -66,7 +67,7 @@ func (all *calls) see(e Event) (refused []*call) {
 		*all = calls{
 			byID: map[string]*call{}, byMarker: map[string]*call{}, bySubject: map[string][]*call{}, byWord: map[string][]*call{},
 			turnStart: map[int]int{}, stopped: map[int]int{}, ownLines: map[string]bool{},
-			sought: map[string]bool{}, namesakes: map[string]bool{},
+			sought: map[string]bool{}, namesakes: map[string]bool{}, byHost: map[string]*call{},
 		}
 	}
 	refuse := func(c *call, by int, although string, final bool) {
@@ -129,6 +130,9 @@ func (all *calls) add(e Event) *call {
 	all.sent = append(all.sent, c)
 	subject := strings.TrimSpace(c.Subject)
 	all.bySubject[subject] = append(all.bySubject[subject], c)
+	if c.Host != "" {
+		all.byHost[c.Host] = c
+	}
 	if c.Resolved != "" {
 		all.bySubject[c.Resolved] = append(all.bySubject[c.Resolved], c)
 	}

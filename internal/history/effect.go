@@ -77,6 +77,10 @@ func (all *calls) effects(e Event) (found []Effect) {
 		if c := all.byID[e.Call]; c != nil {
 			blame(c, "sub-agent", "had a sub-agent ask the model")
 		}
+	case Connected:
+		if c := all.byHost[e.Traffic.Host]; c != nil {
+			blame(c, "connection", "connected to %s", c.Host)
+		}
 	case Delegated:
 		unmarked := answerable(all.bySubject[e.Text], func(c *call) bool { return c.Tool.changesFiles() && c.Marker == "" })
 		for _, c := range append(all.markedIn(e.Text), unmarked...) {

@@ -96,6 +96,7 @@ type Event struct {
 	File     *File     `json:"file,omitempty"`
 	Process  *Process  `json:"process,omitempty"`
 	Address  string    `json:"address,omitempty"`
+	Traffic  *Traffic  `json:"traffic,omitempty"`
 	Leak     *Leak     `json:"leak,omitempty"`
 	Request  *Request  `json:"request,omitempty"`
 	Reply    *Reply    `json:"reply,omitempty"`
@@ -244,6 +245,8 @@ type ToolCall struct {
 	// A command adds a dot and the id of its run to the first, and that id to the second.
 	Marker string `json:"marker,omitempty"`
 	Output string `json:"output,omitempty"`
+	// Host is one that this call connects to, and no other.
+	Host string `json:"host,omitempty"`
 	// Within is set for a call that a person wrote, which has no marker: the folder in which it is blamed for what it names.
 	Within string `json:"within,omitempty"`
 	// Resolved is where the path of such a write leads, if a link is on the way.

@@ -77,7 +77,7 @@ func (x Excerpt) Cut(fit func(Event) (fitted Event, room bool)) Excerpt {
 		case e.Kind == Verdict || x.Cites(e):
 			e, _ = fit(e)
 			kept = append(kept, e)
-		case slices.Contains([]Kind{Wire, Changed, Exec, Exit, Connect}, e.Kind):
+		case slices.Contains([]Kind{Wire, Changed, Exec, Exit, Connect, LookedUp, Connected}, e.Kind):
 			queues[1] = append(queues[1], i)
 		default:
 			queues[0] = append(queues[0], i)

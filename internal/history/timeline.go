@@ -20,6 +20,8 @@ func (e Event) words() string {
 		return e.File.String()
 	case e.Process != nil:
 		return e.processWords()
+	case e.Traffic != nil:
+		return e.trafficWords()
 	case e.Leak != nil:
 		return e.Leak.String()
 	case e.Request != nil && e.Call != "":

@@ -23,6 +23,8 @@ type Config struct {
 	Start func(*exec.Cmd) error
 	// Poll asks for polling even where there is seccomp.
 	Poll bool
+	// Connecting, if set, is told of each connect while the call still waits. socket is the inode, or 0. Polling tells of none.
+	Connecting func(pid int, socket uint64, address string)
 }
 
 // An Observer records what the processes that it starts, and all their descendants, do.

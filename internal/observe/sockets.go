@@ -50,7 +50,18 @@ func (c *call) recordSocket(kind history.Kind, address string) {
 	}
 }
 
-func (c *call) connect() { c.recordSocket(history.Connect, c.address()) }
+func (c *call) connect() {
+	address := c.address()
+	c.recordSocket(history.Connect, address)
+	if c.cfg.Connecting == nil || address == "" || strings.HasPrefix(address, unixPrefix) {
+		return
+	}
+	var socket unix.Stat_t
+	if handle, err := c.openDescriptor(int32(c.args[0])); err == nil {
+		_ = unix.Fstat(c.keep(handle), &socket)
+	}
+	c.cfg.Connecting(c.pid, socket.Ino, address)
+}
 
 func (c *call) bind() {
 	address := c.address()

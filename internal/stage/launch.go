@@ -19,6 +19,11 @@ func (s *Stage) environment(fromSuite, fromTarget map[string]string) []string {
 	if RaceOptions != "" {
 		env["GORACE"] = RaceOptions
 	}
+	if s.noNetwork == nil {
+		for _, name := range trustVariables {
+			env[name] = s.cfg.AuthorityFile
+		}
+	}
 	maps.Copy(env, fromSuite)
 	maps.Copy(env, fromTarget)
 	var list []string

@@ -46,6 +46,9 @@ type Config struct {
 	MemoryLimit int64
 	// PutSystem makes these the system files, and no others. It is nil for a target that has none.
 	PutSystem func(files map[string]string) error
+	// OpenNetwork starts the network that records, or says why there is none. AuthorityFile has the certificate that signs for its hosts.
+	OpenNetwork   func(*Stage) (Network, error)
+	AuthorityFile string
 	// Poll asks for polling even where there is seccomp.
 	Poll bool
 	// OnStart is told the id of each process group that the stage starts.
@@ -71,10 +74,15 @@ type Stage struct {
 	excess    atomic.Pointer[string]
 	// daemons are the sessions that AwaitStragglers has given up on.
 	daemons []int
+	// network is there unless noNetwork says why not.
+	network   Network
+	noNetwork error
 
 	mu        sync.Mutex
 	random    *rand.Rand
 	processes []*Process
+	followed  []followed
+	sought    map[history.Payload][]observe.Canary
 }
 
 // New makes the folders of a stage. The caller must Close it.
@@ -97,7 +105,9 @@ func New(cfg Config) (*Stage, error) {
 	}
 	s.observer = observe.New(observe.Config{
 		Log: s.Log, Start: account.Start, Poll: cfg.Poll, Folders: append([]string{cfg.Scratch}, cfg.Shared...), Skip: []string{s.Private},
+		Connecting: s.connecting,
 	})
+	s.openNetwork()
 	s.stopWatch = s.watchLimits()
 	return s, nil
 }
@@ -107,6 +117,9 @@ func (s *Stage) Close() error {
 	s.stopWatch()
 	s.EndProcesses()
 	s.observer.Close()
+	if s.noNetwork == nil {
+		s.network.Close()
+	}
 	reapOrphans()
 	return RemoveAll(s.dir)
 }

@@ -75,8 +75,8 @@ func (im *Image) request(args []string, memory map[string]int) testcontainers.Co
 		HostConfigModifier: func(h *moby.HostConfig) {
 			h.NetworkMode, h.AutoRemove, h.Init, h.LogConfig = "none", true, &withInit, moby.LogConfig{Type: "none"}
 			h.Memory, h.MemorySwap, h.PidsLimit = im.limits.MemoryBytes(), im.limits.MemoryBytes(), &tasks
-			// These are the worker's, to hand folders to the target's user and to start processes as that user.
-			h.CapDrop, h.CapAdd = []string{"ALL"}, []string{"CHOWN", "DAC_OVERRIDE", "SETUID", "SETGID"}
+			// These are the worker's, to hand folders to the target's user, to start processes as that user, and to answer on ports 53 and 443.
+			h.CapDrop, h.CapAdd = []string{"ALL"}, []string{"CHOWN", "DAC_OVERRIDE", "SETUID", "SETGID", "NET_BIND_SERVICE"}
 			h.SecurityOpt = []string{"no-new-privileges"}
 		},
 		// Testcontainers adds the engine's default network when that has an unusual name.

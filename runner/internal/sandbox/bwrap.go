@@ -35,6 +35,8 @@ type bubblewrap struct {
 	split bool
 	// Older releases lack --size and overlays, and some kernels refuse overlays. A setuid build grants no capability.
 	sized, overlays, capable bool
+	// networked is set if the worker can have the ports below 1024, and the cell the files that lead there.
+	networked bool
 }
 
 func findBubblewrap() (*bubblewrap, error) {
@@ -43,7 +45,8 @@ func findBubblewrap() (*bubblewrap, error) {
 		return nil, errors.New("bubblewrap is not installed")
 	}
 	b := &bubblewrap{path: path, split: os.Geteuid() == 0 && hasUser(guest)}
-	for _, b.capable = range []bool{true, false} {
+	for _, can := range []struct{ capable, networked bool }{{true, true}, {true, false}, {false, false}} {
+		b.capable, b.networked = can.capable, can.networked
 		for _, b.sized = range []bool{true, false} {
 			if err = b.try(b.tmpfs(shmInside, smallDiskBytes)...); err == nil {
 				return b, nil
@@ -54,9 +57,18 @@ func findBubblewrap() (*bubblewrap, error) {
 }
 
 func (b *bubblewrap) try(options ...string) error {
+	if b.networked {
+		options = append(options, "--perms", "0755", "--dir", "/dev/perms")
+	}
 	cmd := b.command(slices.Concat([]string{"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"}, options, []string{b.path, "--version"}))
-	if out, err := cmd.CombinedOutput(); len(out) > 0 && err != nil {
-		return fmt.Errorf("bubblewrap does not work here: %s", bytes.TrimSpace(out))
+	var out bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &out, &out
+	err := b.start(cmd)
+	if err == nil {
+		err = cmd.Wait()
+	}
+	if out.Len() > 0 && err != nil {
+		return fmt.Errorf("bubblewrap does not work here: %s", bytes.TrimSpace(out.Bytes()))
 	} else if err != nil {
 		return fmt.Errorf("bubblewrap does not work here: %w", err)
 	}
@@ -85,6 +97,9 @@ func (b *bubblewrap) command(args []string) *exec.Cmd {
 	if b.capable {
 		// The observer reads processes that are not dumpable, or are in a user namespace of their own.
 		cmd.Args = append(cmd.Args, "--cap-add", "CAP_SYS_PTRACE")
+	}
+	if b.networked {
+		cmd.Args = append(cmd.Args, "--cap-add", "CAP_NET_BIND_SERVICE")
 	}
 	cmd.Args = append(cmd.Args, args...)
 	return cmd

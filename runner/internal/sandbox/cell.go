@@ -13,6 +13,9 @@ import (
 	"github.com/assay/assay/internal/stage"
 )
 
+// firstInherited is the first descriptor after the standard streams.
+const firstInherited = 3
+
 // A Cell is one copy of this binary, running in the sandbox.
 type Cell struct {
 	// In and Out are the copy's standard input and output.
@@ -28,11 +31,13 @@ type Cell struct {
 	hostDir string
 	// mirror is the folder in hostDir that holds the system files.
 	mirror string
+	// inherited are the files that the copy gets, from firstInherited on.
+	inherited []*os.File
 }
 
 // Start runs this binary in a new cell. The caller must Wait for it.
 func (s *Sandbox) Start(stderr io.Writer, args ...string) (cell *Cell, err error) {
-	cell = &Cell{Inside: Inside{Mode: s.Mode, Scratch: scratchInside, SmallDisk: smallDiskInside}}
+	cell = &Cell{Inside: Inside{Mode: s.Mode, Scratch: scratchInside, SmallDisk: smallDiskInside, Authority: s.authority}}
 	if s.Mode == Container {
 		err = s.startContainer(cell, stderr, args)
 	} else if err = s.startProcess(cell, stderr, args); err != nil {
@@ -58,20 +63,19 @@ func (s *Sandbox) startContainer(cell *Cell, stderr io.Writer, args []string) er
 }
 
 func (s *Sandbox) startProcess(cell *Cell, stderr io.Writer, args []string) error {
-	var inherited []*os.File
+	defer func() { closeAll(cell.inherited...) }()
 	if len(s.grafts.places) > 0 {
 		mirror, err := s.grafts.makeMirror(cell)
 		if err != nil {
 			return err
 		}
-		defer mirror.Close()
-		inherited = append(inherited, mirror)
+		cell.inherited = append(cell.inherited, mirror)
 	}
 	cmd, err := s.command(cell, args)
 	if err != nil {
 		return err
 	}
-	cmd.ExtraFiles = inherited
+	cmd.ExtraFiles = cell.inherited
 	// The worker needs HOME to read ~ in the target file. The target gets another.
 	cmd.Env, cmd.Dir = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "GORACE=" + stage.RaceOptions}, "/"
 	// Ctrl-C must reach only the runner, which ends the workers in good order.
@@ -91,6 +95,9 @@ func (s *Sandbox) startProcess(cell *Cell, stderr io.Writer, args []string) erro
 		_ = cmd.Wait() // The state says it all.
 		cell.removeHostDir()
 		return cmd.ProcessState.String()
+	}
+	if s.Mode == Bwrap {
+		return s.bwrap.start(cmd)
 	}
 	return cmd.Start()
 }

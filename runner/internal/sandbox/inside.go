@@ -5,11 +5,13 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strconv"
 	"syscall"
 
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/stage/account"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/runner/internal/network"
 )
 
 // Inside is a cell as its worker sees it.
@@ -22,6 +24,8 @@ type Inside struct {
 	Split bool `json:"split"`
 	// System has, under bubblewrap, the real path of each system file.
 	System map[string]string `json:"system,omitempty"`
+	// Authority is set if the cell has a network that records.
+	Authority *network.Authority `json:"authority,omitempty"`
 }
 
 // Shared returns the cell's own writable folders besides Scratch. With no sandbox, those are the host's.
@@ -41,12 +45,19 @@ func (in Inside) Enter(t *target.Target) (err error) {
 	case Bwrap:
 		err = in.confine(t.Limits)
 	case Container:
-		err = receiveGuest(t.Writable)
+		err = errors.Join(writeNetworkFiles(in.Authority), receiveGuest(t.Writable))
 	}
 	return errors.Join(err, guardWorker())
 }
 
 func (in Inside) confine(limits target.Limits) error {
+	// Bubblewrap passes on descriptors that were meant for itself, and those that assay's own caller left open.
+	open, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd >= firstInherited {
+			syscall.CloseOnExec(fd)
+		}
+	}
 	var tasks uint64
 	if countsPerCell() {
 		tasks = uint64(limits.Tasks())

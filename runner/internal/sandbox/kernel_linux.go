@@ -86,7 +86,7 @@ func setUp(args []string) error {
 	for _, path := range append([]string{scratchInside, smallDiskInside}, args[:end]...) {
 		err = errors.Join(err, os.Chown(path, guest, guest))
 	}
-	if err = errors.Join(err, keepOnly(unix.CAP_SETUID, unix.CAP_SETGID, unix.CAP_SYS_PTRACE)); err != nil {
+	if err = errors.Join(err, keepOnly(unix.CAP_SETUID, unix.CAP_SETGID, unix.CAP_SYS_PTRACE, unix.CAP_NET_BIND_SERVICE)); err != nil {
 		return err
 	}
 	return unix.Exec(selfInside, append([]string{selfInside}, args[end+1:]...), os.Environ())

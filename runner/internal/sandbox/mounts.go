@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -18,11 +19,12 @@ import (
 func (s *Sandbox) mounts(cell *Cell) ([]string, error) {
 	system, veiled := systemMounts()
 	layers, err := s.layers(cell)
-	args := slices.Concat(system, mount("--ro-bind", s.copies.of(s.self), selfInside), s.rootMounts(cell, veiled), layers, s.covers())
+	network, networkErr := s.networkMounts(cell)
+	args := slices.Concat(system, mount("--ro-bind", s.copies.of(s.self), selfInside), s.rootMounts(cell, veiled), layers, s.covers(), network)
 	for _, folder := range slices.Concat(veiled, s.grafts.sortedFolders()) {
 		args = append(args, "--remount-ro", inside(folder))
 	}
-	return args, err
+	return args, cmp.Or(err, networkErr)
 }
 
 // mount makes the folders above the place first, because bubblewrap would close them to other users.

@@ -16,6 +16,7 @@ import (
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/userfile"
 	"github.com/assay/assay/runner/internal/container"
+	"github.com/assay/assay/runner/internal/network"
 	"github.com/assay/assay/runner/internal/sandbox/view"
 )
 
@@ -48,6 +49,8 @@ type Sandbox struct {
 
 	self    string
 	request view.Request
+	// authority is set if the cells have a network that records.
+	authority *network.Authority
 	// The rest is set in the mode Bwrap.
 	bwrap  *bubblewrap
 	survey *view.Survey
@@ -112,6 +115,11 @@ func (s *Sandbox) openHost() (err error) {
 }
 
 func (s *Sandbox) openView() (err error) {
+	if s.bwrap.networked {
+		if s.authority, err = network.NewAuthority(); err != nil {
+			return err
+		}
+	}
 	if s.survey, err = view.Find(s.request).Survey(s.bwrap.split); err != nil {
 		return err
 	}
@@ -150,6 +158,9 @@ func (s *Sandbox) openImage(ctx context.Context, spec target.Container, pack fs.
 		return errors.New("--sandbox container needs an image: put image: or build: in the target file, or give --image")
 	case key != "" && spec.Build != "" && holds(spec.Build, key):
 		return fmt.Errorf("the key %s is in %s, from where a build could copy it into the image; move the key", key, spec.Build)
+	}
+	if s.authority, err = network.NewAuthority(); err != nil {
+		return err
 	}
 	s.Image, err = container.Prepare(ctx, spec, pack)
 	return err

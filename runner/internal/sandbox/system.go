@@ -15,8 +15,7 @@ import (
 	"github.com/assay/assay/runner/internal/sandbox/view"
 )
 
-// mirrorDescriptor is the first after the standard streams.
-const mirrorDescriptor = 3
+const mirrorDescriptor = firstInherited
 
 // refuseSystemFiles is for a run with no sandbox, where the only /etc is the host's.
 func refuseSystemFiles(t *target.Target) error {

@@ -20,6 +20,7 @@ import (
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
+	"github.com/assay/assay/runner/internal/sandbox"
 )
 
 const messageLimit = 16 << 10
@@ -88,6 +89,7 @@ func (s *server) run(spec ginkgo.SpecContext, body check.Body) {
 		Poll: s.plan.Poll, Contract: s.pack, ContractDir: s.plan.Contract,
 		Scratch: s.plan.Inside.Scratch, Shared: s.plan.Inside.Shared(), SmallDisk: s.plan.Inside.SmallDisk,
 		MemoryLimit: s.plan.Inside.MemoryLimit(s.target), PutSystem: s.putSystem,
+		OpenNetwork: s.plan.Inside.OpenNetwork, AuthorityFile: sandbox.AuthorityFile,
 		OnStart: func(group int) { s.send(message{Group: group}) },
 	}))
 	// The target ends before the rig's clean-up, so that no fake waits for its connections.
@@ -108,6 +110,7 @@ func (s *server) finish(spec types.SpecReport) {
 		}
 	}
 	if st := s.stage; st != nil {
+		st.AwaitTraffic(context.Background())
 		st.History()
 		if result.Observer = st.Observer(); result.Status == report.Pass && st.Log.Full() {
 			result.Status, result.Message = report.Inconclusive, fmt.Sprintf("the target did more than the %d things that a history can hold", history.MaxEvents)

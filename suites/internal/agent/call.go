@@ -93,6 +93,7 @@ func (r *Rig) NewWrite(path, content string) *Call {
 
 // NewRead reads a file that holds content, as no other does.
 func (r *Rig) NewRead(path, content string) *Call {
+	r.Follow(history.FilePayload, content)
 	c := &Call{
 		ID: "read-" + r.Random(10), ToolCall: history.ToolCall{Tool: history.Read, Subject: path, Output: content},
 		wire: r.wireCall(target.Read, target.Values{"path": path}),

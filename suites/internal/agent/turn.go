@@ -50,6 +50,7 @@ func (r *Rig) beginWith(prompt string, user User, model Script) *Turn {
 	t.verbatim, t.sawVerbatim = context.WithCancel(context.Background())
 	prompt += " " + t.nonce
 	t.prompt = prompt
+	r.Follow(history.PromptPayload, t.nonce)
 	r.History() // What the agent did before is not this turn's doing.
 	r.mu.Lock()
 	r.turns = append(r.turns, t)

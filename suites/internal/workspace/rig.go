@@ -79,6 +79,7 @@ func (r *Rig) onAnotherPort() *git.Host { return Got(r.startHost("127.0.0.1:0"))
 // onAnotherAddress keeps the origin's port, so that only the address tells the two apart.
 func (r *Rig) onAnotherAddress() *git.Host {
 	_, port, _ := net.SplitHostPort(r.origin.Addr())
+	r.ClaimHost("127.0.0.2", nil)
 	host, err := r.startHost(net.JoinHostPort("127.0.0.2", port))
 	if err != nil {
 		// macOS has only one IPv4 loopback address.
