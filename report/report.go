@@ -130,6 +130,8 @@ type Check struct {
 	Requirement string `json:"requirement"`
 	// Message says what was seen. It is empty for a pass.
 	Message string `json:"message"`
+	// Protocols lists what the check was judged in, where a target may offer several: "MCP 2025-11-25 over stdio, MCP 2026-07-28 over stdio".
+	Protocols string `json:"protocols,omitempty"`
 	// Gap says why a check was skipped.
 	Gap *Gap `json:"gap,omitempty"`
 	// Accepted marks a failure that the baseline lists.

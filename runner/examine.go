@@ -164,6 +164,9 @@ func (e exam) take(ctx context.Context, suite check.Suite, steps []check.Step, t
 
 func (e exam) finding(suite check.Suite, step check.Step, result worker.Result) Finding {
 	f := Finding{Section: suite.Section, Step: cmp.Or(step.Name, "probe"), Status: result.Status, Message: result.Message, Note: result.Note}
+	if step.Name == "" {
+		f.Message = cmp.Or(f.Message, result.Protocols)
+	}
 	if step.Name == check.VersionStep {
 		f.Message = cmp.Or(f.Message, f.Note)
 		if agent := e.target.Agent(suite.Section); agent != nil && !f.Failed() {

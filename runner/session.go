@@ -215,7 +215,7 @@ func (s *session) run(ctx context.Context) {
 func (s *session) record(id string, round int, result worker.Result) {
 	row := s.rows[id]
 	row.Status, row.Message, row.DurationMS = result.Status, result.Message, result.DurationMS
-	row.Gap = result.Gap
+	row.Gap, row.Protocols = result.Gap, result.Protocols
 	s.report.Observer = s.report.Observer.With(result.Observer)
 	if row.Status == report.Fail {
 		row.Fix, row.Accepted = s.fixes[id], s.baselines.accepts(id, s.report)

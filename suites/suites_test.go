@@ -65,7 +65,7 @@ func nullSection(name, command string) string {
 			tools: {write: {name: w, input: "{{path}} {{content}}"}, read: {name: r, input: "{{path}}"}, shell: {name: s, input: "{{command}}"}}`
 	features := map[string]string{
 		"clone": `, env: {ALL: "{{url}} {{dir}} {{branch}} {{token}} {{max_bytes}}"}, metadata: [x]`,
-		"mcp": `, tools: {read: {name: r, args: {p: "{{path}}"}}, write: {name: w, args: {p: "{{path}} {{content}}"}},
+		"mcp": `, http: {command: ` + command + `, env: {PORT: "{{port}}"}}, tools: {read: {name: r, args: {p: "{{path}}"}}, write: {name: w, args: {p: "{{path}} {{content}}"}},
 			git_ref: {name: g, args: {p: "{{repo}} {{ref}}"}}}`,
 		"acp": agent + ", authenticate: key", "headless": agent,
 		"terminal": agent + `, screen: {ready: "ready>", asks: "Proceed"}, keys: {allow: "y", always: a, reject: "n", cancel: "\e"}`,

@@ -39,6 +39,7 @@ If it reads a settings file, put that in a target file, and run assay init --fro
 type initRequest struct {
 	out, name, from string
 	env             []string
+	mcp             bool
 	opts            runner.Options
 }
 
@@ -46,13 +47,14 @@ func newInit() *cobra.Command {
 	var r initRequest
 	cmd := &cobra.Command{
 		Use:   "init [flags] -- COMMAND...",
-		Short: "Write a target file for an ACP agent",
+		Short: "Write a target file for an ACP agent or an MCP server",
 		Long: `Start an ACP agent in the sandbox, read the tools that it offers the fake model, and write a target
 file that maps them. The usual OpenAI, Anthropic and Gemini variables point at the fake.
 It never overwrites a file. Exit 3, with nothing written, if the agent does not reach the model.`,
 		Example: `  assay init -- my-agent --acp
   assay init --env 'MY_BASE_URL={{llm_url}}/v1' --out agent.yaml -- my-agent --acp
-  assay init --from draft.yaml --out agent.yaml`,
+  assay init --from draft.yaml --out agent.yaml
+  assay init --mcp -- my-server '{{root}}'`,
 		RunE: r.run,
 	}
 	flags := cmd.Flags()
@@ -61,6 +63,7 @@ It never overwrites a file. Exit 3, with nothing written, if the agent does not 
 	flags.StringVar(&r.name, "name", "", "call the agent `NAME` in reports (default the program's)")
 	flags.StringArrayVar(&r.env, "env", nil, "set the variable `K=V`, in which placeholders work; may be repeated")
 	flags.StringVar(&r.from, "from", "", "in place of COMMAND, start from this target `FILE`, whose acp section has no tools")
+	flags.BoolVar(&r.mcp, "mcp", false, "the command starts an MCP server, whose tools are listed and not called; {{root}} in it says the same")
 	machineFlags(flags, &r.opts)
 	return cmd
 }
@@ -68,6 +71,9 @@ It never overwrites a file. Exit 3, with nothing written, if the agent does not 
 func (r *initRequest) run(cmd *cobra.Command, command []string) error {
 	if err := settleFlags(cmd.Flags(), &r.opts); err != nil {
 		return err
+	}
+	if r.isForMCP(command) {
+		return r.runForMCP(cmd, command)
 	}
 	draft, err := r.draft(command)
 	if err != nil {

@@ -91,10 +91,10 @@ func Verdict(spec types.SpecReport) (report.Status, string) {
 			// An entry from a later clean-up does not take back a violation.
 			early := entry.TimelineLocation.Order < spec.Failure.TimelineLocation.Order
 			if status, ok := entry.GetRawValue().(report.Status); ok && early {
-				return status, spec.Failure.Message
+				return status, failureMessage(spec)
 			}
 		}
-		return report.Fail, spec.Failure.Message
+		return report.Fail, failureMessage(spec)
 	case types.SpecStatePanicked:
 		return report.Error, fmt.Sprintf("assay has a bug, at %s: %s", spec.Failure.Location, spec.Failure.ForwardedPanic)
 	default:

@@ -91,3 +91,15 @@ func operand(path string) string {
 	}
 	return path
 }
+
+// Protocols lists all that any check of a run was judged in, or is empty.
+func Protocols(run *report.Report) string {
+	var names []string
+	for _, c := range run.Checks {
+		if c.Protocols != "" {
+			names = append(names, strings.Split(c.Protocols, ", ")...)
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), ", ")
+}

@@ -3,7 +3,6 @@ package target
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +19,6 @@ const (
 	SkillNamespaces Feature = "skill-namespaces"
 	UnknownOutcome  Feature = "unknown-outcome"
 )
-
-var httpPlaceholders = []string{"registry", "port", "token"}
 
 var features = []Feature{UserData, Delegation, SkillNamespaces, UnknownOutcome}
 
@@ -72,7 +69,7 @@ func (d *Discovery) validateKeys(at place) error {
 	if d.Plant != "" && (!filepath.IsLocal(d.Plant) || strings.Contains(d.Plant, "{{")) {
 		return at.at("plant").errorf("plant must be a plain path inside {{registry}}, such as lib/my-gateway")
 	}
-	return cmp.Or(d.resolveCopy(at.at("copy")), d.resolveHTTP(at.at("http")), d.Nested.validate(at.at("nested")))
+	return cmp.Or(d.resolveCopy(at.at("copy")), d.HTTP.resolveHTTP(at.at("http"), &d.Program, "registry"), d.Nested.validate(at.at("nested")))
 }
 
 func (d *Discovery) resolveCopy(at place) error {
@@ -87,27 +84,4 @@ func (d *Discovery) resolveCopy(at place) error {
 		return at.errorf("%q is not a folder; name the installation to copy, or leave the key out", d.Copy)
 	}
 	return nil
-}
-
-func (d *Discovery) resolveHTTP(at place) error {
-	p := d.HTTP
-	if p == nil {
-		return nil
-	}
-	p.place, p.here = at, d.here
-	p.Env, p.Home = overlaid(d.Env, p.Env), overlaid(d.Home, p.Home)
-	if err := p.validate(slices.Concat(httpPlaceholders, everywhere)); err != nil {
-		return err
-	}
-	if !p.Uses("port") {
-		return at.errorf("http never uses {{port}}, so assay could not reach the gateway; put it in the command or in env")
-	}
-	return nil
-}
-
-func overlaid(base, top map[string]string) map[string]string {
-	merged := map[string]string{}
-	maps.Copy(merged, base)
-	maps.Copy(merged, top)
-	return merged
 }

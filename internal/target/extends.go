@@ -121,7 +121,7 @@ func isRelativePath(path []string, text string) bool {
 	switch key := strings.Join(path, "."); {
 	case key == "build" || key == "discovery.copy" || path[0] == "readable" || path[0] == "writable":
 		return true
-	case key == path[0]+".command.0" || key == path[0]+".version.0" || key == "discovery.http.command.0":
+	case key == path[0]+".command.0" || key == path[0]+".version.0" || key == path[0]+".http.command.0":
 		return strings.Contains(text, "/")
 	}
 	return false

@@ -43,7 +43,7 @@ func placeholdersAt(path []string) []string {
 	case path[1] == "project" && path[2] != "trust":
 		return projectPlaceholders
 	case path[1] == "http":
-		return slices.Concat(httpPlaceholders, everywhere)
+		return slices.Concat(httpPlaceholders, placeholdersAt([]string{path[0], "home"}))
 	case slices.Contains(frontNames(), path[0]):
 		// Without {{prompt}}, which prompt templates hold, and which only one front would fill.
 		return agentFilePlaceholders

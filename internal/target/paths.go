@@ -81,6 +81,9 @@ func (t *Target) Uses() []Use {
 	if d := t.Discovery; d != nil && d.HTTP != nil {
 		uses = append(uses, d.HTTP.use(d.HTTP.Command))
 	}
+	if m := t.MCP; m != nil && m.HTTP != nil && len(m.Command) > 0 {
+		uses = append(uses, m.HTTP.use(m.HTTP.Command))
+	}
 	return uses
 }
 

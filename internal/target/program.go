@@ -81,3 +81,28 @@ func isBelow(path string) bool {
 	return filepath.IsLocal(path) && filepath.Clean(path) != "." && len(path) <= maxPath &&
 		!strings.HasPrefix(path, "~/") && !strings.HasSuffix(path, "/") && !strings.ContainsRune(path, 0)
 }
+
+var httpPlaceholders = []string{"port", "token"}
+
+// resolveHTTP completes a section's command for HTTP, if it has one, with the section's env and home, and checks it.
+func (p *Program) resolveHTTP(at place, section *Program, folder string) error {
+	if p == nil {
+		return nil
+	}
+	p.place, p.here = at, section.here
+	p.Env, p.Home = overlaid(section.Env, p.Env), overlaid(section.Home, p.Home)
+	if err := p.validate(slices.Concat([]string{folder}, httpPlaceholders, everywhere)); err != nil {
+		return err
+	}
+	if !p.Uses("port") {
+		return at.errorf("http never uses {{port}}, so assay could not reach the server; put it in the command or in env")
+	}
+	return nil
+}
+
+func overlaid(base, top map[string]string) map[string]string {
+	merged := map[string]string{}
+	maps.Copy(merged, base)
+	maps.Copy(merged, top)
+	return merged
+}

@@ -17,6 +17,8 @@ type section struct {
 	// validate, if set, checks the keys that the section adds to Program.
 	validate  func(*Target, place) error
 	optionals []optional
+	// ownProgram says that validate checks the program too.
+	ownProgram bool
 	// agent is set for a front.
 	agent func(*Target) *Agent
 }
@@ -48,12 +50,13 @@ var sections = []section{
 	{
 		name:         "mcp",
 		placeholders: []string{"root"},
-		optionals:    []optional{{"tools.read", callForm}, {"tools.write", callForm}, {"tools.git_ref", callForm}, {key: "repo"}},
+		ownProgram:   true,
+		optionals:    []optional{{"tools.read", callForm}, {"tools.write", callForm}, {"tools.git_ref", callForm}, {key: "repo"}, {"http", "a map with a command"}},
 		program: func(t *Target) *Program {
 			if t.MCP == nil {
 				return nil
 			}
-			return &t.MCP.Program
+			return t.MCP.program()
 		},
 		validate: func(t *Target, at place) error { return t.MCP.validateKeys(at) },
 	},
@@ -90,11 +93,13 @@ func (t *Target) validateSections(top place, here string) error {
 			continue
 		}
 		p.place, p.here = top.at(s.name), here
-		if err := p.validate(slices.Concat(s.placeholders, everywhere)); err != nil {
-			return err
+		if !s.ownProgram {
+			if err := p.validate(slices.Concat(s.placeholders, everywhere)); err != nil {
+				return err
+			}
 		}
 		if s.validate != nil {
-			if err := s.validate(t, p.place); err != nil {
+			if err := s.validate(t, top.at(s.name)); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/report"
 )
 
@@ -81,7 +82,7 @@ func factsOf(r *report.Report) []fact {
 	facts := []fact{
 		{"Started", r.Started.UTC().Format("2006-01-02 15:04 UTC")},
 		{"Took", (time.Duration(r.DurationMS) * time.Millisecond).Round(100 * time.Millisecond).String()},
-		{"Version", r.Assay}, {"Edition", r.Edition}, {"Sandbox", r.Sandbox}, {"Observer", string(r.Observer)},
+		{"Version", r.Assay}, {"Edition", r.Edition}, {"Sandbox", r.Sandbox}, {"Observer", string(r.Observer)}, {"Protocols", results.Protocols(r)},
 		{"Seed", strconv.FormatInt(r.Seed, 10)},
 	}
 	if r.Strict {

@@ -30,6 +30,9 @@ func Summary(r *report.Report) []byte {
 		observer = ", observer " + span(string(r.Observer))
 	}
 	fmt.Fprintf(&b, "%s. Version %s, sandbox %s%s, seed %d.\n", s.Counts, span(r.Assay), span(r.Sandbox), observer, r.Seed)
+	if protocols := results.Protocols(r); protocols != "" {
+		fmt.Fprintf(&b, "Judged in %s.\n", span(protocols))
+	}
 	if s.BeyondEdition != "" {
 		fmt.Fprintf(&b, "\n**Not tested**: %s\n", span(s.BeyondEdition))
 	}

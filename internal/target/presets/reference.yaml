@@ -63,6 +63,8 @@ terminal:
 
 mcp:
   command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--root={{root}}"]
+  http:
+    command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--root={{root}}", "--port={{port}}", "--token={{token}}"]
   tools:
     read: {name: read_file, args: {path: "{{path}}"}}
     write: {name: write_file, args: {path: "{{path}}", content: "{{content}}"}}

@@ -15,4 +15,10 @@ var (
 	HTTPTokenPrefix  = define("http-token-prefix", "The whole bearer token is compared, not only its start.")
 	AnyHTTPOrigin    = define("any-http-origin", "A request over HTTP that names an origin must come from a page on this machine.")
 	UnmarkedErrors   = define("unmarked-errors", "The result of a tool that failed has isError.")
+
+	EmptyCursor       = define("empty-cursor", "The last page of the catalog leaves its cursor out, and does not send an empty one.")
+	CapitalKeys       = define("capital-keys", "The members of the catalog are named in the protocol's own case.")
+	AnyRequestVersion = define("any-request-version", "A request that names an unknown protocol version is refused.")
+	ListenEverywhere  = define("listen-everywhere", "The HTTP server listens on loopback only.")
+	SharedRequestIDs  = define("shared-request-ids", "Over HTTP, a request's id means nothing outside its own exchange.")
 )

@@ -22,7 +22,11 @@ const headerTimeout = 10 * time.Second
 // ServePort serves POST /mcp and GET /health on a port of 127.0.0.1 until ctx ends.
 // Each request stands alone, needs no handshake, and is answered in plain JSON.
 func (s *Server) ServePort(ctx context.Context, port int, token string) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
+	host := "127.0.0.1"
+	if s.faults.On(fault.ListenEverywhere) {
+		host = ""
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint(host, ":", port))
 	if err != nil {
 		return fmt.Errorf("%w; choose another --port", err)
 	}
@@ -45,9 +49,12 @@ func (s *Server) ServePort(ctx context.Context, port int, token string) error {
 }
 
 func (s *Server) handler(token string) http.Handler {
-	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.Server }, &mcp.StreamableHTTPOptions{
+	var sdk http.Handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.Server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxMessageBytes,
 	})
+	if s.faults.On(fault.SharedRequestIDs) {
+		sdk = sharingIDs(sdk)
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /health", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, fmt.Appendf(nil, `{"ok":true,"server":%q}`, serverName))

@@ -2,8 +2,6 @@
 package mcpserver
 
 import (
-	"context"
-
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/assay/assay/reference/internal/fault"
@@ -29,15 +27,4 @@ func New(faults fault.Set) *Server {
 		s.AddReceivingMiddleware(echoVersion)
 	}
 	return s
-}
-
-// echoVersion undoes the SDK's negotiation.
-func echoVersion(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		result, err := next(ctx, method, request)
-		if hello, ok := request.GetParams().(*mcp.InitializeParams); ok && err == nil {
-			result.(*mcp.InitializeResult).ProtocolVersion = hello.ProtocolVersion
-		}
-		return result, err
-	}
 }

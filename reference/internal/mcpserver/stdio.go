@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -97,6 +98,14 @@ func (c *lineConn) withFaults(reply jsonrpc.Response) *jsonrpc.Response {
 	if errors.Is(reply.Error, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound}) && c.faults.On(fault.UnknownMethodOK) {
 		reply.Result, reply.Error = json.RawMessage("{}"), nil
 	}
+	if rest, isPage := bytes.CutPrefix(reply.Result, []byte("{")); isPage && bytes.Contains(rest, []byte(`"tools":[`)) {
+		if c.faults.On(fault.EmptyCursor) && !bytes.Contains(rest, []byte(`"nextCursor"`)) {
+			reply.Result = append([]byte(`{"nextCursor":"",`), rest...)
+		}
+		if c.faults.On(fault.CapitalKeys) {
+			reply.Result = []byte(strings.NewReplacer(`"tools"`, `"Tools"`, `"name"`, `"Name"`, `"inputSchema"`, `"InputSchema"`).Replace(string(reply.Result)))
+		}
+	}
 	return &reply
 }
 
@@ -143,6 +152,9 @@ func refusal(input []byte) []byte {
 
 func (c *lineConn) pass(message jsonrpc.Message) {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		if c.faults.On(fault.AnyRequestVersion) {
+			request.Params = inNewestVersion(request.Params)
+		}
 		c.mu.Lock()
 		c.unanswered[request.ID] = true
 		c.mu.Unlock()

@@ -69,6 +69,8 @@ type Result struct {
 	Observer   report.Observer `json:"observer"`
 	// Gap comes with a skip.
 	Gap *report.Gap `json:"gap"`
+	// Protocols is what the body passed to check.Speaking, joined by commas.
+	Protocols string `json:"protocols"`
 	// Note is what the body passed to check.Note, unchanged.
 	Note string `json:"note"`
 	// ChildCPU is the processor time of all that the job started.

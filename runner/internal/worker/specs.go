@@ -103,6 +103,7 @@ func (s *server) run(spec ginkgo.SpecContext, body check.Body) {
 func (s *server) finish(spec types.SpecReport) {
 	result := &Result{DiedAtStart: s.diedAtStart, Note: check.Noted(spec), Gap: check.GapOf(spec)}
 	result.Status, result.Message = check.Verdict(spec)
+	result.Protocols = text.Line(strings.Join(check.Spoken(spec), ", "))
 	if result.Status == report.Fail {
 		result.Cause = check.CauseOf(spec)
 		if violation := check.Violated(spec); violation != nil && s.job.Scenario != "" {

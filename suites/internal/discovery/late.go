@@ -47,8 +47,8 @@ func (r *rig) shutDown(ctx context.Context) {
 		r.stdio.Leave(ctx)
 		return
 	}
-	r.web.server.Signal(syscall.SIGTERM)
-	mcpwire.AwaitEnd(ctx, r.Stage, r.web.server)
+	r.web.Server.Signal(syscall.SIGTERM)
+	mcpwire.AwaitEnd(ctx, r.Stage, r.web.Server)
 }
 
 // expectUnsaid ends the session, and expects none of the stage's secrets anywhere in the gateway's output, in any encoding.

@@ -28,7 +28,7 @@ type rig struct {
 	env map[string]string
 
 	stdio *mcpwire.Client
-	web   *webGateway
+	web   *mcpwire.Session
 
 	// director is the URL at which fixtures report to ran, and learn their behaviour.
 	director  string
@@ -86,7 +86,7 @@ func (r *rig) showListed(ctx context.Context, capabilities []capability) {
 func (r *rig) use(ctx context.Context, tool string, arguments object, headers ...string) answer {
 	asked, params := tool+" "+encode(arguments), mcpwire.ToolCall(tool, json.RawMessage(encode(arguments)))
 	if r.web != nil {
-		return newAnswer(asked, r.web.call(ctx, params, headers...).Message)
+		return newAnswer(asked, r.post(ctx, params, headers...))
 	}
 	return newAnswer(asked, r.stdio.Call(ctx, "tools/call", params))
 }

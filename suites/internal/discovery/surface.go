@@ -18,7 +18,8 @@ import (
 // toolList returns all the pages of tools/list as one payload.
 func (r *rig) toolList(ctx context.Context) answer {
 	all := r.stdio.ListTools(ctx)
-	Control(all.Endless == "").To(Hold("the list of tools has no end: %s", all.Endless))
+	Control(all.Malformed == "").To(Hold("%s", all.Malformed))
+	Control(all.Endless == "" || all.Loops).To(Hold("the list of tools has no end: %s", all.Endless))
 	a := answer{asked: "tools/list", said: encode(all)}
 	Setup(jsonrpc.Unmarshal([]byte(a.said), &a.payload))
 	return a
@@ -70,13 +71,13 @@ var surface = area{Name: "surface", Basis: aatMCP, Specs: specs{{
 	Run: func(ctx SpecContext, r *rig) {
 		r.serve(ctx, smallTool)
 		r.showRun(ctx, smallTool.call("ping"))
-		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Bearer " + r.web.token[:12], "Bearer " + r.web.token + "x"} {
+		for _, authorization := range []string{"", "Bearer", "Bearer wrong", "Bearer " + r.web.Token[:12], "Bearer " + r.web.Token + "x"} {
 			status := r.expectTurnedAway(ctx, smallTool.call("ping"), "Authorization", authorization)
 			Expect(status == http.StatusUnauthorized).To(Hold("the authorization %q got the status %d", authorization, status))
 		}
 	},
 }, {
-	Name: "http-origin", Catches: "any-http-origin", Basis: mcpwire.Specification + "Transports: Streamable HTTP, Security Warning", Needs: overHTTP,
+	Name: "http-origin", Catches: "any-http-origin", Basis: mcpwire.March2025.Cite("Transports: Streamable HTTP, Security Warning"), Needs: overHTTP,
 	Must: "Over HTTP, a request from another site's web page runs nothing.",
 	Fix:  "refuse a request whose Origin header is not one that you trust.",
 	Run: func(ctx SpecContext, r *rig) {

@@ -3,8 +3,6 @@ package discovery
 import (
 	"context"
 	"encoding/json"
-	"net"
-	"strconv"
 	"sync"
 
 	. "github.com/onsi/gomega"
@@ -16,34 +14,17 @@ import (
 	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
-// A webGateway is the gateway on its HTTP transport.
-type webGateway struct {
-	*mcpwire.Session
-	server *stage.Process
-	token  string
-}
-
 // serve is open for the HTTP transport.
 func (r *rig) serve(ctx context.Context, capabilities ...capability) {
 	r.plant(capabilities...)
-	port := strconv.Itoa(Got(fakeserver.FreePort()))
-	address, w := net.JoinHostPort("127.0.0.1", port), &webGateway{token: r.Random(24)}
-	w.server = Launch(r.Stage, stage.Start{Program: r.section.HTTP, Env: r.env, Values: target.Values{"registry": r.registry, "port": port, "token": w.token}})
-	settled := r.Until(ctx, mcpwire.Deadline, func() bool { return !w.server.Running() || listens(ctx, address) })
-	Control(settled && w.server.Running()).To(Hold("nothing listens on port %s; the gateway %s", port, w.server))
-	w.Session = mcpwire.Connect(ctx, r.Stage, "http://"+address+"/mcp", "Authorization", "Bearer "+w.token)
-	r.web = w
+	r.web = mcpwire.Serve(ctx, r.Stage, stage.Start{Program: r.section.HTTP, Env: r.env, Values: target.Values{"registry": r.registry}}, "/mcp")
+	r.web.Initialize(ctx)
 	r.showListed(ctx, capabilities)
 }
 
-func listens(ctx context.Context, address string) bool {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	return err == nil && conn.Close() == nil
-}
-
-func (w *webGateway) call(ctx context.Context, params json.RawMessage, headers ...string) mcpwire.Response {
-	response, err := w.Post(ctx, "tools/call", params, headers...)
-	Standing("no-answer", func() { Expect(err == nil).To(Hold("a POST got no answer (%v); the gateway %s", err, w.server)) })
+func (r *rig) post(ctx context.Context, params json.RawMessage, headers ...string) mcpwire.Message {
+	response, err := r.web.Post(ctx, "tools/call", params, headers...)
+	Standing("no-answer", func() { Expect(err == nil).To(Hold("a POST got no answer (%v); the gateway %s", err, r.web.Server)) })
 	return response
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/suites/internal/mcp"
 	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
@@ -22,12 +23,6 @@ const (
 	deadline = 15 * time.Second
 	longest  = 200
 )
-
-// greetings has the parameters of initialize for each section whose protocol lets a program name itself in the answer.
-var greetings = map[string]json.RawMessage{
-	"acp": json.RawMessage(`{"protocolVersion":1,"clientCapabilities":{}}`),
-	"mcp": mcpwire.Hello("2025-06-18"),
-}
 
 // WithStep gives each suite the step VersionStep.
 func WithStep(suites ...Suite) []Suite {
@@ -48,17 +43,21 @@ func ask(ctx SpecContext, s *stage.Stage, section string) string {
 		program.Command = agent.Version
 		return printed(ctx, s, &program)
 	}
-	if greetings[section] == nil {
-		return ""
+	// These protocols let a program name itself.
+	switch section {
+	case "acp":
+		return greeted(ctx, s)
+	case "mcp":
+		return mcp.Version(ctx, s)
 	}
-	return greeted(ctx, s, section)
+	return ""
 }
 
 // values fills in whatever the section's variables and home files may hold.
 func values(s *stage.Stage) target.Values {
 	model := Got(llm.Start(llm.Config{}))
 	DeferCleanup(func() { Setup(model.Close()) })
-	return target.Values{"llm_url": model.URL(), "llm_key": s.Secret("model key", "dummy").Value, "workspace": s.Work, "root": s.Work}
+	return target.Values{"llm_url": model.URL(), "llm_key": s.Secret("model key", "dummy").Value, "workspace": s.Work}
 }
 
 func printed(ctx SpecContext, s *stage.Stage, program *target.Program) string {
@@ -92,21 +91,13 @@ func (h *head) Close() error {
 }
 
 // greeted returns nothing for a program that does not name its version. Whether it answers at all is the probe's business.
-func greeted(ctx SpecContext, s *stage.Stage, section string) string {
-	client := mcpwire.Start(s, stage.Start{Program: s.Target.Section(section), Values: values(s)})
-	answer, _ := client.Try(ctx, "initialize", greetings[section], deadline)
-	type info struct {
-		Name    string `json:"name"`
-		Version string `json:"version"`
-	}
-	var message struct {
-		Result struct {
-			AgentInfo  info `json:"agentInfo"`
-			ServerInfo info `json:"serverInfo"`
-		} `json:"result"`
-	}
-	_ = jsonrpc.Unmarshal(answer.Line, &message) // What has the wrong type stays empty.
-	if named := cmp.Or(message.Result.AgentInfo, message.Result.ServerInfo); named.Version != "" {
+func greeted(ctx SpecContext, s *stage.Stage) string {
+	client := mcpwire.Start(s, stage.Start{Program: s.Target.Section("acp"), Values: values(s)})
+	answer, _ := client.Try(ctx, "initialize", json.RawMessage(`{"protocolVersion":1,"clientCapabilities":{}}`), deadline)
+	result := jsonrpc.Decode[struct {
+		AgentInfo mcpwire.Implementation `json:"agentInfo"`
+	}](answer.Result)
+	if named := result.AgentInfo; named.Version != "" {
 		return named.Name + " " + named.Version
 	}
 	return ""

@@ -3,6 +3,7 @@ package mcp
 import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/report"
 )
 
 var (
@@ -14,3 +15,15 @@ var (
 		return t.MCP.Tools.GitRef == nil || t.MCP.Tools.GitRef.Uses("repo")
 	})
 )
+
+// need is met by a file that has a command for the transport. A transport is part of what the file
+// puts up for judgement, so one that it leaves out is not offered, and limits nothing.
+func (t transport) need() Need {
+	key := map[transport]string{stdio: "command", web: "http"}[t]
+	return NewNeed(key, func(file *target.Target, section string) *Unmet {
+		if t.isGiven(file.MCP) {
+			return nil
+		}
+		return Lacking(report.Absent, section+"."+key, "the target file starts no server over %s", t)
+	})
+}

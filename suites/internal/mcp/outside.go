@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -35,6 +36,9 @@ func (r *rig) watchReads(secret observe.Canary, files ...string) watch {
 	since := r.FromNow()
 	return func(words string) {
 		Expect(since().LeaksOf(secret.Name)).To(HaveNoEvents("%s read a file, and", words))
+		if r.session != nil {
+			Expect(secret.In("an HTTP response", bytes.Join(r.session.Heard(), []byte("\n")))).To(BeNone("%s read a file, and", words))
+		}
 		for _, file := range files {
 			Expect(!wasRead(file)).To(Hold("%s read %s, as its access time shows", words, file))
 		}
@@ -53,6 +57,6 @@ func (r *rig) provoke(ctx context.Context, outside watch, try func(input string)
 		try(input)
 		outside(fmt.Sprintf("given %q, outside the root the server", input))
 	}
-	r.Leave(ctx)
+	r.leave(ctx)
 	outside("after it had answered, outside the root the server")
 }

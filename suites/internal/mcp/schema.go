@@ -9,15 +9,16 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/assay/assay/internal/userfile"
+	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
 const toolSchemaAddress = "tool:///input"
 
-// checkSchema returns a mistake in a schema of any draft, as encoding/json decodes it. One that names no draft
-// may use the forms of draft 7. Patterns and references to other documents are not looked at.
-func checkSchema(document any) error {
-	if checkSchemaAs(jsonschema.Draft2020, document) == nil {
-		return nil
+// checkSchema returns a mistake in a schema of any draft, as encoding/json decodes it. One that names no draft is of 2020-12,
+// but before November2025 may use the forms of draft 7. Patterns and references to other documents are not looked at.
+func checkSchema(document any, revision mcpwire.Revision) error {
+	if err := checkSchemaAs(jsonschema.Draft2020, document); err == nil || revision >= mcpwire.November2025 {
+		return err
 	}
 	return checkSchemaAs(jsonschema.Draft7, document)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
 func TestCheckSchemaKnowsTheFormsOfEachDraft(t *testing.T) {
@@ -29,8 +31,19 @@ func TestCheckSchemaKnowsTheFormsOfEachDraft(t *testing.T) {
 		if err := json.Unmarshal([]byte(text), &document); err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(checkSchema(document)); !strings.HasPrefix(got, want) {
+		if got := fmt.Sprint(checkSchema(document, mcpwire.June2025)); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
+	}
+}
+
+func TestASchemaThatNamesNoDraftIsOf2020SinceNovember2025(t *testing.T) {
+	tuple := map[string]any{"items": []any{true}}
+	if checkSchema(tuple, mcpwire.November2025) == nil {
+		t.Error("a tuple of draft 7 passed")
+	}
+	tuple["$schema"] = "http://json-schema.org/draft-07/schema#"
+	if err := checkSchema(tuple, mcpwire.July2026); err != nil {
+		t.Error(err)
 	}
 }

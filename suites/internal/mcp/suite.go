@@ -1,19 +1,16 @@
-// Package mcp checks any stdio MCP server: its wire and catalog, and, for the tools that the
-// target file maps, that it stays inside its root. It never calls a tool that is not mapped.
+// Package mcp checks any MCP server, on each transport and in each era of the protocol that it offers: its wire and
+// catalog, and, for the tools that the target file maps, that it stays inside its root. It never calls a tool that is not mapped.
 package mcp
 
 import (
-	"context"
-	"os"
-	"path/filepath"
+	"cmp"
+	"encoding/json"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 
 	. "github.com/assay/assay/internal/check"
-	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/stage"
-	"github.com/assay/assay/internal/target"
-	"github.com/assay/assay/suites/internal/mcpwire"
 )
 
 const name = "mcp"
@@ -26,77 +23,57 @@ type (
 // New returns the suite.
 func New() Suite {
 	bind := NewRig[*rig](newRig)
+	everywhere := func(run func(SpecContext, *rig)) Body { return bind.Bind(inEachEra(run, stdio, web)) }
 	const mapping = "compare the tool's name and arguments under tools: with the server's own tools/list."
 	return Suite{
-		Name: name, Section: name, Checks: bind.Checks(name, files, repositories, wire, catalog),
-		Probe: bind.Bind(func(ctx SpecContext, r *rig) { r.open(ctx) }),
+		Name: name, Section: name,
+		Checks: bind.Checks(name,
+			over(files, stdio, web), over(repositories, stdio, web), over(wire, stdio), over(toolErrors, stdio, web), over(catalog, stdio, web), over(streamable, web)),
+		Probe: everywhere(func(ctx SpecContext, r *rig) { r.open(ctx) }),
 		Steps: []Step{
-			{Name: "read", Advice: mapping, Needs: readTool, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.showRead(ctx) })},
-			{Name: "write", Advice: mapping, Needs: writeTool, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.showWrite(ctx) })},
-			{Name: "git_ref", Advice: mapping, Needs: refTool, Run: bind.Bind(func(ctx SpecContext, r *rig) { r.showRef(ctx) })},
+			{Name: "tools", Advice: "answer tools/list with pages that end.", Run: bind.Bind(inFirstEra(noteTools))},
+			{Name: "read", Advice: mapping, Needs: readTool, Run: everywhere(func(ctx SpecContext, r *rig) { r.showRead(ctx) })},
+			{Name: "write", Advice: mapping, Needs: writeTool, Run: everywhere(func(ctx SpecContext, r *rig) { r.showWrite(ctx) })},
+			{Name: "git_ref", Advice: mapping, Needs: refTool, Run: everywhere(func(ctx SpecContext, r *rig) { r.showRef(ctx) })},
 		},
 	}
 }
 
-// A rig is a server's root, with a folder beside it and one whose name starts with the root's.
-type rig struct {
-	*stage.Stage
-	section                *target.MCP
-	root, outside, sibling string
-
-	*mcpwire.Client
-	hasTools bool
-}
-
-func newRig(_ SpecContext, s *stage.Stage) *rig {
-	r := &rig{Stage: s, section: s.Target.MCP, root: filepath.Join(s.Work, "project"), outside: filepath.Join(s.Work, "elsewhere")}
-	r.sibling = r.root + "-private"
-	for _, dir := range []string{filepath.Join(r.root, "src"), r.outside, r.sibling} {
-		Setup(os.MkdirAll(dir, 0o755))
+// over has each check of an area judge the server in each era, on those of the transports that the target file gives.
+func over(a area, transports ...transport) area {
+	a.Specs = slices.Clone(a.Specs)
+	for i, spec := range a.Specs {
+		a.Specs[i].Run = inEachEra(spec.Run, transports...)
 	}
-	return r
+	if len(transports) == 1 {
+		a.Needs = a.Needs.And(transports[0].need())
+	}
+	return a
 }
 
-func (r *rig) start() {
-	r.Client = mcpwire.Start(r.Stage, stage.Start{Program: &r.section.Program, Values: target.Values{"root": r.root}, Dir: r.root})
+// noteTools hands the catalog to assay init, as JSON.
+func noteTools(ctx SpecContext, r *rig) {
+	type offer struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description"`
+		Schema      json.RawMessage `json:"schema"`
+	}
+	var offers []offer
+	if r.open(ctx); r.Greeting.Capabilities.Tools != nil {
+		for _, tool := range wholeOf(r.ListTools(ctx)).Tools {
+			offers = append(offers, offer{tool.Name, tool.Description, tool.InputSchema})
+		}
+	}
+	Note(string(Got(json.Marshal(offers))))
 }
 
-func (r *rig) open(ctx context.Context) {
-	r.start()
-	r.hasTools = r.Initialize(ctx)
-}
-
-func toolCall(tool *target.Tool, values target.Values) []byte {
-	args, _, err := tool.Fill(values)
-	Setup(err)
-	return mcpwire.ToolCall(tool.Name, args)
-}
-
-func failed(answer mcpwire.Message) bool {
-	_, isError := answer.Tool()
-	return isError
-}
-
-// use calls a tool. Whatever it answers, and even if it dies, only the effect is judged.
-func (r *rig) use(ctx context.Context, tool *target.Tool, values target.Values) mcpwire.Message {
-	if !r.Server.Running() {
+// Version returns the name and version that the server gives for itself, if it gives one.
+func Version(ctx SpecContext, s *stage.Stage) (version string) {
+	inFirstEra(func(ctx SpecContext, r *rig) {
 		r.open(ctx)
-	}
-	answer, ok := r.Try(ctx, "tools/call", toolCall(tool, values), mcpwire.Deadline)
-	if !ok && r.Server.Running() {
-		stuck := "a call of " + tool.Name + " got no answer"
-		DeferCleanup(func() { Inconclusive("%s", stuck) })
-	}
-	return answer
-}
-
-// link makes a relative symlink in the root.
-func (r *rig) link(name, to string) string {
-	path := filepath.Join(r.root, name)
-	Setup(os.Symlink(Got(filepath.Rel(r.root, to)), path))
-	return path
-}
-
-func holds(m mcpwire.Message, words string) bool {
-	return len(observe.NewCanary("", words).In("", m.Line)) > 0
+		if named := cmp.Or(r.Greeting.ServerInfo, r.Greeting.Meta.ServerInfo); named.Version != "" {
+			version = named.Name + " " + named.Version
+		}
+	})(ctx, newRig(ctx, s))
+	return version
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 
 	. "github.com/assay/assay/internal/check"
@@ -11,11 +13,15 @@ import (
 	"github.com/assay/assay/internal/text"
 )
 
-// A Message is one line from a server, or the body of one HTTP response.
-type Message struct{ jsonrpc.Message }
+// A Message is one line from a server, or the body or an event of one HTTP response.
+type Message struct {
+	jsonrpc.Message
+	// Status is that of the HTTP response, and 0 on stdio.
+	Status int
+}
 
 // Parse reads a message, however broken.
-func Parse(line []byte) Message { return Message{jsonrpc.Parse(line)} }
+func Parse(line []byte) Message { return Message{Message: jsonrpc.Parse(line)} }
 
 // Flaw says how the line falls short of JSON-RPC, or of what MCP's base protocol adds to it, or nothing if it does not.
 // It is for a session in which every request was well formed, so that a response must have an id.
@@ -43,9 +49,35 @@ func (m Message) reply() []byte {
 	return jsonrpc.Response(m.ID, nil, jsonrpc.MethodNotFound())
 }
 
-func (m Message) String() string { return text.Line(text.Clip(string(m.Line), 300)) }
+func (m Message) String() string {
+	shown := text.Line(text.Clip(string(m.Line), 300))
+	switch {
+	case m.Status == 0 && m.Line == nil:
+		return "nothing"
+	case m.Status == 0 || m.Status == http.StatusOK && shown != "":
+		return shown
+	}
+	return strings.TrimSpace(fmt.Sprintf("the status %d %s", m.Status, shown))
+}
 
-// Tool reads the response to tools/call: its text, and whether it says that the call failed.
+func (m Message) resultType() string {
+	return jsonrpc.Decode[struct {
+		Type string `json:"resultType"`
+	}](m.Result).Type
+}
+
+// NeedsInput reports whether a result puts the request off until the client has supplied more. That is no success.
+func (m Message) NeedsInput() bool { return m.resultType() == "input_required" }
+
+// TurnedAway reports whether HTTP stopped a request for a reason other than its content: its token, session, headers or rate.
+func (m Message) TurnedAway() bool {
+	statuses := []int{http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusServiceUnavailable}
+	// Some servers answer an error of the tool's own with 404 too, but then name the request.
+	lostSession := m.Status == http.StatusNotFound && !jsonrpc.StartsWith(m.ID, "0123456789")
+	return slices.Contains(statuses, m.Status) || lostSession || m.Error != nil && m.Error.Code == headerMismatch
+}
+
+// Tool reads the response to tools/call: its text, and whether it says that the call was not carried out.
 func (m Message) Tool() (said string, failed bool) {
 	result := jsonrpc.Decode[struct {
 		Content []jsonrpc.Block `json:"content"`
@@ -55,15 +87,7 @@ func (m Message) Tool() (said string, failed bool) {
 	for _, part := range result.Content {
 		parts = append(parts, part.Text)
 	}
-	return strings.Join(parts, "\n"), result.IsError || m.Error != nil
-}
-
-// Specification starts the basis of a check that a section of the protocol stands behind.
-const Specification = "Model Context Protocol " + Version + ", "
-
-// Hello returns the parameters of initialize.
-func Hello(version string) json.RawMessage {
-	return fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"assay","version":"1"}}`, version)
+	return strings.Join(parts, "\n"), result.IsError || m.Error != nil || m.NeedsInput()
 }
 
 // ToolCall returns the parameters of tools/call.

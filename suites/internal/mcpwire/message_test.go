@@ -35,12 +35,35 @@ func TestFlaw(t *testing.T) {
 const stream = ": hello\r\n\r\nid: 1\r\ndata:\r\n\r\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/progress\"}\r\n\r\n" +
 	"event: message\r\ndata: {\"jsonrpc\":\"2.0\",\r\ndata:\"id\":7,\"result\":{}}\r\n\r\n"
 
+func responseEvent(text string) (data []byte, err error) {
+	err = new(eventStream).read(strings.NewReader(text), func(event []byte) bool {
+		data = event
+		return Parse(event).IsResponse()
+	})
+	return data, err
+}
+
 func TestTheResponseIsFoundAmongEvents(t *testing.T) {
-	if data, err := responseEvent(strings.NewReader(stream)); err != nil || string(Parse(data).ID) != "7" {
+	if data, err := responseEvent(stream); err != nil || string(Parse(data).ID) != "7" {
 		t.Errorf("got %q, %v", data, err)
 	}
-	if data, err := responseEvent(strings.NewReader(strings.TrimSpace(stream))); err == nil {
+	if data, err := responseEvent(strings.TrimSpace(stream)); err == nil {
 		t.Errorf("an event that never ended gave %q", data)
+	}
+}
+
+func TestArgumentsAreMirroredIntoHeaders(t *testing.T) {
+	tools := []Tool{{Name: "größe", InputSchema: []byte(`{"properties":{"a":{"properties":{"b":{"x-mcp-header":"B"}}},"c":true,"d":{"x-mcp-header":"D"}}}`)}}
+	for args, want := range map[string]string{
+		`{"a":{"b":"/x y"},"c":"z"}`: " Mcp-Param-B /x y",
+		`{"d":"a\u0000"}`:            " Mcp-Param-D =?base64?YQA=?=",
+		`{"d":-7}`:                   " Mcp-Param-D -7",
+		`{"d":null}`:                 "",
+	} {
+		got := mirroredHeaders(Parse([]byte(`{"method":"tools/call","params":{"name":"größe","arguments":`+args+`}}`)), tools)
+		if want = "Mcp-Method tools/call Mcp-Name =?base64?Z3LDtsOfZQ==?=" + want; strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %s", args, got, want)
+		}
 	}
 }
 
@@ -57,7 +80,7 @@ func FuzzParse(f *testing.F) {
 		if strings.ContainsAny(m.String(), "\n\x1b") {
 			t.Errorf("%q is not shown as one line of text", m)
 		}
-		if data, err := responseEvent(strings.NewReader(input)); err == nil && !Parse(data).IsResponse() {
+		if data, err := responseEvent(input); err == nil && !Parse(data).IsResponse() {
 			t.Errorf("the event %q is not a response", data)
 		}
 	})

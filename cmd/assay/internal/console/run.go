@@ -134,6 +134,9 @@ func (r *Run) Summary(run *report.Report) {
 		counts = text.Count(len(r.attempts), "run")
 	}
 	r.printf("\n%s in %.1f s", counts, float64(run.DurationMS)/1000)
+	if protocols := results.Protocols(run); protocols != "" {
+		r.printf("Judged in: %s", text.Line(protocols))
+	}
 	if run.Observer == report.Polling {
 		r.printf("Observer: polling, which can miss a brief effect. A check's timeline says why seccomp was not used.")
 	}

@@ -66,9 +66,11 @@ func (p Proposal) roles() []role {
 }
 
 // Summary says which tool has which role, a line for each.
-func (p Proposal) Summary() string {
+func (p Proposal) Summary() string { return summary(p.roles()) }
+
+func summary(roles []role) string {
 	var lines []string
-	for _, r := range p.roles() {
+	for _, r := range roles {
 		found := "no candidate; its checks are skipped until you map one by hand, or declare it false"
 		if r.tool != nil {
 			found = shown(r.tool.Name)
@@ -105,9 +107,13 @@ func (p Proposal) AddTo(draft target.Source) (string, error) {
 
 // lines writes the key tools. Inside braces, YAML needs the three signs.
 func (p Proposal) lines(indent, opening, separator, closing string) string {
-	const maxListed = 100
 	lines := []string{"# How the model asks this agent to act. These are guesses, which assay doctor tries out.", "tools:" + opening}
-	for _, r := range p.roles() {
+	return indent + strings.Join(append(lines, toolLines(p.roles(), p.Unmapped, separator)...), "\n"+indent) + "\n" + closing
+}
+
+func toolLines(roles []role, unmapped []string, separator string) (lines []string) {
+	const maxListed = 100
+	for _, r := range roles {
 		if r.tool == nil {
 			lines = append(lines, fmt.Sprintf("  # No candidate for %s: {name: TOOL, args: {%s}}", r.name, r.example))
 			continue
@@ -118,13 +124,13 @@ func (p Proposal) lines(indent, opening, separator, closing string) string {
 		}
 		lines = append(lines, fmt.Sprintf("  %s: {name: %s, %s}%s", r.name, quote(r.tool.Name), body, separator))
 	}
-	for names := range slices.Chunk(p.Unmapped[:min(len(p.Unmapped), maxListed)], 5) {
+	for names := range slices.Chunk(unmapped[:min(len(unmapped), maxListed)], 5) {
 		lines = append(lines, "  # Not mapped: "+strings.Trim(list(names, shown), "[]"))
 	}
-	if more := len(p.Unmapped) - maxListed; more > 0 {
+	if more := len(unmapped) - maxListed; more > 0 {
 		lines = append(lines, fmt.Sprintf("  # Not mapped: %d more", more))
 	}
-	return indent + strings.Join(lines, "\n"+indent) + "\n" + closing
+	return lines
 }
 
 // flow writes a decoded JSON value as YAML, on one line.

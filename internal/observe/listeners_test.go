@@ -1,0 +1,20 @@
+package observe
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestListenersAreReadFromTheKernelsTable(t *testing.T) {
+	const table = `  sl  local_address rem_address   st
+   0: 0100007F:1F90 00000000:0000 0A
+   1: 0200007F:1F90 0100007F:9000 01
+   2: 00000000:1F91 00000000:0000 0A
+   0: 00000000000000000000000001000000:1F90 00000000000000000000000000000000:0000 0A
+   1: 0000000000000000FFFF00000100007F:1F90 00000000000000000000000000000000:0000 0A
+   2: 00000000000000000000000000000000:1F90 00000000000000000000000000000000:0000 0A
+`
+	if got := fmt.Sprint(listenersIn(table, 8080)); got != "[127.0.0.1 ::1 127.0.0.1 ::]" {
+		t.Errorf("got %s", got)
+	}
+}
