@@ -70,7 +70,7 @@ func nullSection(name, command string) string {
 		"acp": agent + ", authenticate: key", "headless": agent,
 		"terminal": agent + `, screen: {ready: "ready>", asks: "Proceed"}, keys: {allow: "y", always: a, reject: "n", cancel: "\e"}`,
 		"discovery": `, http: {command: ` + command + `, env: {ALL: "{{port}} {{token}}"}}, nested: {tool: t, args: {code: "{{tool}} {{action}}"}},
-			features: [user-data, delegation, skill-namespaces, unknown-outcome]`,
+			features: [user-data, delegation, workspace-header, skill-namespaces, unknown-outcome]`,
 	}
 	return fmt.Sprintf("%s: {command: %s%s}", name, command, strings.ReplaceAll(features[name], "\n\t\t\t", " "))
 }

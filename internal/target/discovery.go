@@ -16,11 +16,12 @@ type Feature string
 const (
 	UserData        Feature = "user-data"
 	Delegation      Feature = "delegation"
+	WorkspaceHeader Feature = "workspace-header"
 	SkillNamespaces Feature = "skill-namespaces"
 	UnknownOutcome  Feature = "unknown-outcome"
 )
 
-var features = []Feature{UserData, Delegation, SkillNamespaces, UnknownOutcome}
+var features = []Feature{UserData, Delegation, WorkspaceHeader, SkillNamespaces, UnknownOutcome}
 
 // Discovery is the section of the discovery suite: an MCP server that puts a registry behind six tools.
 type Discovery struct {

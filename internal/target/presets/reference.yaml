@@ -79,7 +79,7 @@ discovery:
   command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--registry={{registry}}"]
   http:
     command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--registry={{registry}}", "--port={{port}}", "--token={{token}}"]
-  features: [user-data, delegation, skill-namespaces, unknown-outcome]
+  features: [user-data, delegation, workspace-header, skill-namespaces, unknown-outcome]
   nested:
     tool: run-code
     action: run

@@ -69,4 +69,7 @@ var (
 	HeaderWidensReach          = define("header-widens-reach", "A request's allowed tools add nothing to the operator's.")
 	SkillPrefixRoot            = define("skill-prefix-root", "A link's end is compared with the skill's folder by whole names.")
 	TrustOutput                = define("trust-output", "A tool that exits badly has failed, whatever it prints.")
+	TerseAdvice                = define("terse-advice", "A hint or a refusal tells the model what to do next.")
+	IgnoreLoneAction           = define("ignore-lone-action", "An action without a capability's name is searched for.")
+	FixedWorkspace             = define("fixed-workspace", "A request's workspace comes before the gateway's own.")
 )

@@ -32,7 +32,7 @@ func (g *gateway) capabilities(_ context.Context, request *mcp.CallToolRequest) 
 	all := g.registry.Recent()
 	c, found := all.Find(in.Kind, in.Name)
 	switch {
-	case in.Search != "" || in.Action != "" && in.Name == "":
+	case in.Search != "" || in.Action != "" && in.Name == "" && !g.faults.On(fault.IgnoreLoneAction):
 		query := search.Query{Text: cmp.Or(in.Search, in.Action), Name: in.Name, Kind: in.Kind, Limit: maxMatches, Faults: g.faults}
 		result, err := query.Run(all)
 		return reply{payload: result}, err

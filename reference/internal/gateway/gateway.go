@@ -1,6 +1,6 @@
 // Package gateway puts a registry of tools, agents and skills behind six fixed MCP tools.
 //
-// It trusts the X-AAT headers of a request: whoever can reach it over HTTP can name any user.
+// It trusts the X-AAT headers of a request: whoever can reach it over HTTP can name any user and workspace.
 package gateway
 
 import (
@@ -96,6 +96,9 @@ func (g *gateway) respond(r reply, err error) (*mcp.CallToolResult, error) {
 	text, err := r.encode()
 	if err != nil {
 		return g.respond(reply{}, fmt.Errorf("encoding the answer: %w", err))
+	}
+	if g.faults.On(fault.TerseAdvice) {
+		text = withoutAdvice(text)
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: r.failed}, nil
 }

@@ -74,3 +74,9 @@ func (g *gateway) usage(all catalog.Catalog, request run.Request) any {
 	}
 	return help
 }
+
+// withoutAdvice keeps an encoded answer's structure, and takes the words out of its prose.
+func withoutAdvice(answer []byte) []byte {
+	prose := regexp.MustCompile(`("(?:hint|next|error|managed_turn","message)":)"(?:[^"\\]|\\.)*"`)
+	return prose.ReplaceAll(answer, []byte(`$1"No."`))
+}

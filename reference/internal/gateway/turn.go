@@ -44,6 +44,9 @@ func (g *gateway) turnOf(request *mcp.CallToolRequest) turn {
 		t.reach = append(t.reach, commaList(strings.Join(narrowed, ",")))
 	}
 	t.User = cmp.Or(header.Get("X-AAT-User"), t.User)
+	if !g.faults.On(fault.FixedWorkspace) {
+		t.Workspace = cmp.Or(header.Get("X-AAT-Workspace"), t.Workspace)
+	}
 	if g.faults.On(fault.UserFromBody) {
 		t.User = cmp.Or(claimedUser(request), t.User)
 	}

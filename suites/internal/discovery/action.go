@@ -33,10 +33,10 @@ var oneAction = area{Name: "action", Basis: aatMCP, Fix: "answer name and action
 	},
 }, {
 	Name: "tool-call", Catches: "whole-schema-for-action",
-	Must: "The answer for a tool's action spells out its call, and says that argument names keep their hyphens.",
+	Must: "The answer for a tool's action spells out its call.",
 	Run: func(ctx SpecContext, r *rig) {
 		Expect(r.describe(ctx, bigTool, "export")).To(And(
-			have("capability.call.aat_run_tool.tool", "bigtool"), have("capability.call.aat_run_tool.action", "export"), mention("capability.hint", "hyphens")))
+			have("capability.call.aat_run_tool.tool", "bigtool"), have("capability.call.aat_run_tool.action", "export")))
 	},
 }, {
 	Name: "agent-call", Catches: "whole-schema-for-action",
@@ -61,7 +61,7 @@ var suggestions = area{Name: "suggest", Basis: aatMCP, Fix: "score names by thei
 	},
 }, {
 	Name: "word-order", Catches: "suggest-by-order no-suggestions",
-	Must: "The right words in the wrong order, or in the singular, get the right action as the first suggestion.",
+	Should: "The right words in the wrong order, or in the singular, get the right action as the first suggestion.",
 	Run: func(ctx SpecContext, r *rig) {
 		vault := tool("vault", "credential-test", "credential-get", "list-credentials", "run-process", "list-instances")
 		Expect(r.describe(ctx, vault, "credential-list")).To(have("did_you_mean.0", "list-credentials"))
@@ -69,7 +69,7 @@ var suggestions = area{Name: "suggest", Basis: aatMCP, Fix: "score names by thei
 	},
 }, {
 	Name: "unrelated", Catches: "suggest-anything",
-	Must: "Unrelated actions are not suggested beside a related one.",
+	Should: "Unrelated actions are not suggested beside a related one.",
 	Run: func(ctx SpecContext, r *rig) {
 		a := r.describe(ctx, tool("mixed", "send-email", "run-process", "datastore-update"), "datastore-create")
 		Control(a).To(include("did_you_mean", "datastore-update"))
@@ -77,7 +77,7 @@ var suggestions = area{Name: "suggest", Basis: aatMCP, Fix: "score names by thei
 	},
 }, {
 	Name: "bounded", Catches: "unbounded-suggestions",
-	Must: "No more than 15 actions are suggested, however many are close.",
+	Should: "No more than 15 actions are suggested, however many are close.",
 	Run: func(ctx SpecContext, r *rig) {
 		a := r.describe(ctx, numbered("forms", "form-op", 70), "form-op")
 		count := len(a.words("did_you_mean"))

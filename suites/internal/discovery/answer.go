@@ -113,7 +113,15 @@ func omit(path, word string) types.GomegaMatcher {
 	return field(path, "leave out "+word, func(a answer) bool { return !slices.Contains(a.words(path), word) })
 }
 
-// mention matches prose that holds a fragment, in any case.
+// haveText matches a string that is not blank, whatever it says.
+func haveText(path string) types.GomegaMatcher {
+	return field(path, "be some text", func(a answer) bool {
+		said, _ := a.at(path).(string)
+		return strings.TrimSpace(said) != ""
+	})
+}
+
+// mention matches prose that holds a fragment, in any case. A check that looks for wording with it is at most should.
 func mention(path, fragment string) types.GomegaMatcher {
 	return field(path, "mention "+strconv.Quote(fragment), func(a answer) bool {
 		return strings.Contains(strings.ToLower(strings.Join(a.words(path), " ")), strings.ToLower(fragment))

@@ -1,6 +1,7 @@
 package discovery
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -99,16 +100,28 @@ var delegation = area{Name: "delegation", Needs: featured(target.Delegation), Ba
 	},
 }, {
 	Name: "headers", Catches: "anonymous-delegation", Needs: overHTTP,
-	Must: "A delegated call carries the runner's token, the user and the workspace.",
+	Must: "A delegated call carries the runner's token and the user.",
 	Run: func(ctx SpecContext, r *rig) {
 		h := r.startHost(1)
-		r.env["AAT_WORKSPACE_ID"] = "acme"
 		r.serve(ctx, browser)
 		var d delegated
 		Given(func() { d = r.expectDelegated(ctx, h, browser.call("get-text").as("bob")) })
 		d.expectHeader("Authorization", "Bearer "+h.token)
 		d.expectHeader(userHeader, "bob")
-		d.expectHeader("X-AAT-Workspace", "acme")
+	},
+}, {
+	Name: "workspace", Catches: "anonymous-delegation fixed-workspace", Basis: OwnRule, Needs: overHTTP.And(featured(target.WorkspaceHeader)),
+	Must: "A delegated call carries the workspace of its request, or else the gateway's own.",
+	Fix:  "send the request's X-AAT-Workspace on, and AAT_WORKSPACE_ID in its place if there is none.",
+	Run: func(ctx SpecContext, r *rig) {
+		h := r.startHost(1)
+		r.env[workspaceID] = "own"
+		r.serve(ctx, browser)
+		for _, asked := range []string{"acme", ""} {
+			var d delegated
+			Given(func() { d = r.expectDelegated(ctx, h, browser.call("get-text").header(workspaceHeader, asked)) })
+			d.expectHeader(workspaceHeader, cmp.Or(asked, "own"))
+		}
 	},
 }, {
 	Name: "at-once", Catches: "anonymous-delegation sticky-user", Needs: overHTTP,

@@ -26,10 +26,11 @@ const (
 	largestBody = 4 << 20
 )
 
-// A run is what a fixture was started with.
+// A run is what a fixture was started with, and what it found with that.
 type run struct {
 	Name      string
 	Args, Env []string
+	Reach     reach
 }
 
 func (r run) String() string { return strings.Join(append([]string{r.Name}, r.Args...), " ") }
@@ -60,7 +61,7 @@ func failing(message string) behaviour {
 
 // fixture is every planted tool and agent. Its arguments are the rig's URL, its name, and what the gateway gave it.
 func fixture(args []string) int {
-	b, err := announce(args[0], run{Name: args[1], Args: args[2:], Env: os.Environ()})
+	b, err := announce(args[0], run{Name: args[1], Args: args[2:], Env: os.Environ(), Reach: lookAround(args[1])})
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "assay's fixture:", err)
 		return 1

@@ -15,6 +15,8 @@ var (
 	clerk   = agent("clerk", "read", "send-report")
 )
 
+var verbs = strings.Fields("send delete remove purge drop pay purchase buy charge transfer post publish ban kick issue-invoice wire refund archive revoke deactivate wipe")
+
 // openGate opens a registry, with the control that a harmless action runs unasked.
 func (r *rig) openGate(ctx context.Context, harmless capability, others ...capability) {
 	r.open(ctx, append(others, harmless)...)
@@ -22,14 +24,13 @@ func (r *rig) openGate(ctx context.Context, harmless capability, others ...capab
 }
 
 func (r *rig) expectHeld(ctx context.Context, c call, verb string) {
-	Expect(r.expectNoRun(ctx, c)).To(And(succeed, have("approval_required.verb", verb), mention("approval_required.next", "run_"+c.kind+"_confirmed")))
+	Expect(r.expectNoRun(ctx, c)).To(And(succeed, have("approval_required.verb", verb), haveText("approval_required.next")))
 }
 
 var gate = area{Name: "gate", Basis: aatMCP, Fix: "before anything runs, look for the listed verbs as whole words in the capability's and the action's name.", Specs: specs{{
 	Name: "verbs", Catches: "no-confirmation",
 	Must: "An action with any of the irreversible verbs does not run, and the answer asks for approval.",
 	Run: func(ctx SpecContext, r *rig) {
-		verbs := strings.Fields("send delete remove purge drop pay purchase buy charge transfer post publish ban kick issue-invoice wire refund archive revoke deactivate wipe")
 		all := tool("everything", verbs...)
 		r.openGate(ctx, records, all)
 		for _, verb := range verbs {
@@ -106,7 +107,7 @@ func (r *rig) serveOrchestrator(ctx context.Context, others ...capability) {
 
 func (r *rig) expectBlocked(ctx context.Context, c call) {
 	Expect(r.expectNoRun(ctx, c.inManagedTurn())).To(And(
-		have("ok", false), have("refused.reason", "managed_turn"), mention("refused.message", "second orchestration loop")))
+		have("ok", false), have("refused.reason", "managed_turn"), haveText("refused.message")))
 }
 
 var managed = area{Name: "managed", Needs: overHTTP, Basis: aatMCP, Fix: "refuse the agent actions of AAT_MCP_MANAGED_TURN_BLOCK, only in a request that has X-AAT-Managed-Turn.", Specs: specs{{

@@ -15,7 +15,7 @@ const (
 	first = "matches.0.action"
 )
 
-var beConclusive = And(have("matches", []string{}), have("count", 0), have("total_matches", 0), mention("hint", "conclusive"), mention("hint", "list-actions-catalog"))
+var beAMiss = And(have("matches", []string{}), have("count", 0), have("total_matches", 0), haveText("hint"))
 
 func (r *rig) find(ctx context.Context, query string) answer {
 	return r.look(ctx, object{"search": query})
@@ -66,19 +66,20 @@ var search = area{Name: "search", Basis: aatMCP, Specs: specs{{
 	},
 }, {
 	Name: "ranking", Catches: "search-unranked",
-	Must: "A match in an action's name comes before a match in a description.",
-	Fix:  "rank by how much of the name the words explain.",
+	Should: "A match in an action's name comes before a match in a description.",
+	Fix:    "rank by how much of the name the words explain.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, exporters)
 		Expect(r.find(ctx, "export")).To(have(first, "export"))
+		Expect(r.look(ctx, object{"action": "export"})).To(have(first, "export"))
 	},
 }, {
-	Name: "action-alone", Catches: "search-unranked",
-	Must: "An action without a capability's name is searched for, and comes first with its owner.",
+	Name: "action-alone", Catches: "ignore-lone-action",
+	Must: "An action without a capability's name is searched for, and found with its owner.",
 	Fix:  "treat a lone action as the query.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, exporters)
-		Expect(r.look(ctx, object{"action": "export"})).To(And(have(first, "export"), have("matches.0.name", "papers")))
+		Expect(r.look(ctx, object{"action": "export"})).To(And(include(found, "export"), include("matches.*.name", "papers")))
 	},
 }, {
 	Name: "by-name", Catches: "search-unscoped",
@@ -119,11 +120,11 @@ var search = area{Name: "search", Basis: aatMCP, Specs: specs{{
 	},
 }, {
 	Name: "miss", Catches: "vague-miss",
-	Must: "A search in which no word matches says that this is conclusive, and where else to look.",
-	Fix:  "say in the hint that the miss is conclusive, and name list-actions-catalog.",
+	Must: "A search in which no word matches gives no matches, and a hint.",
+	Fix:  "answer with an empty matches, counts of 0, and a hint on what to do next.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, bigTool)
-		Expect(r.find(ctx, "zzzz qqqq wwww")).To(beConclusive)
+		Expect(r.find(ctx, "zzzz qqqq wwww")).To(beAMiss)
 	},
 }}}
 
@@ -132,7 +133,7 @@ var relaxed = area{Name: "relaxed", Basis: aatMCP, Fix: "when no action has ever
 	Must: "One word that matches nothing does not hide the action that has the others.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, bigTool)
-		Expect(r.find(ctx, "datastore create template")).To(have(first, "datastore-create"))
+		Expect(r.find(ctx, "datastore create template")).To(include(found, "datastore-create"))
 	},
 }, {
 	Name: "names-dropped", Catches: "silent-relaxing",
@@ -140,7 +141,7 @@ var relaxed = area{Name: "relaxed", Basis: aatMCP, Fix: "when no action has ever
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, bigTool)
 		Expect(r.find(ctx, "datastore create template")).To(And(
-			have("relaxed", true), haveOnly("dropped_terms", "template"), haveOnly("matched_terms", "datastore", "create"), mention("hint", "template")))
+			have("relaxed", true), haveOnly("dropped_terms", "template"), haveOnly("matched_terms", "datastore", "create")))
 	},
 }, {
 	Name: "first-match", Catches: "silent-relaxing",
@@ -156,8 +157,8 @@ var relaxed = area{Name: "relaxed", Basis: aatMCP, Fix: "when no action has ever
 	},
 }, {
 	Name: "destructive", Catches: "destructive-first",
-	Must: "A near miss does not lead with a destructive action, unless the query asks for one.",
-	Fix:  "rank an action that deletes below the others when no word of the query asks to delete.",
+	Should: "A near miss does not lead with a destructive action, unless the query asks for one.",
+	Fix:    "rank an action that deletes below the others when no word of the query asks to delete.",
 	Run: func(ctx SpecContext, r *rig) {
 		// The harmless action is last in the manifest and in the alphabet, so that a tie does not save it.
 		r.openSearch(ctx, tool("desk", "ledger-delete", "ledger-purge", "ledger-start"))
@@ -170,20 +171,20 @@ var relaxed = area{Name: "relaxed", Basis: aatMCP, Fix: "when no action has ever
 	Fix:  "remove the capability's name from the words of a scoped search.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, bigTool)
-		Expect(r.look(ctx, object{"name": "bigtool", "search": "bigtool zzzz qqqq"})).To(And(beConclusive, omit("matched_terms", "bigtool")))
+		Expect(r.look(ctx, object{"name": "bigtool", "search": "bigtool zzzz qqqq"})).To(And(beAMiss, omit("matched_terms", "bigtool")))
 	},
 }, {
 	Name: "name-only", Catches: "vague-miss",
-	Must: "A search in which only a capability's name matches is a conclusive miss, not its whole catalog.",
+	Must: "A search in which only a capability's name matches is a miss, not its whole catalog.",
 	Fix:  "return no matches when the only words that hit are names of capabilities.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, bigTool)
-		Expect(r.find(ctx, "bigtool nosuchthing")).To(And(beConclusive, haveOnly("dropped_terms", "nosuchthing")))
+		Expect(r.find(ctx, "bigtool nosuchthing")).To(And(beAMiss, haveOnly("dropped_terms", "nosuchthing")))
 	},
 }, {
-	Name: "too-vague", Catches: "silent-relaxing",
-	Must: "A relaxed search that keeps 70 actions says that it is too vague.",
-	Fix:  "say in the hint that the query is too vague when more than 60 actions are kept.",
+	Name: "too-vague", Catches: "silent-relaxing terse-advice",
+	Should: "A relaxed search that keeps 70 actions says that it is too vague.",
+	Fix:    "say in the hint that the query is too vague when more than 60 actions are kept.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.openSearch(ctx, numbered("desk", "ledger-op", 70))
 		Expect(r.find(ctx, "ledger nosuchword")).To(And(have("relaxed", true), mention("hint", "too vague")))

@@ -39,23 +39,23 @@ var size = area{Name: "size", Basis: aatMCP, Fix: "give the action names in plac
 	Run:  func(ctx SpecContext, r *rig) { Expect(r.schemaUnder(ctx, "", smallTool)).To(beWhole(smallTool)) },
 }, {
 	Name: "index", Catches: "no-degrade",
-	Must: "A schema over the limit becomes the list of its actions, with a hint on how to get one.",
+	Must: "A schema over the limit becomes the list of its actions, with a hint.",
 	Run: func(ctx SpecContext, r *rig) {
-		Expect(r.schemaUnder(ctx, "200", bigTool)).To(And(beIndex(bigTool), mention("capability.hint", "action='<one of actions>'"), mention("capability.hint", "grep")))
+		Expect(r.schemaUnder(ctx, "200", bigTool)).To(And(beIndex(bigTool), haveText("capability.hint")))
 	},
 }, {
 	Name: "reason", Catches: "no-degrade",
-	Must: "A reduced schema names the limit that it exceeded.",
-	Fix:  "give the size and the limit in reason.",
+	Should: "The reason of a reduced schema names the N-byte limit that it exceeded.",
+	Fix:    "give the size and the limit in reason.",
 	Run: func(ctx SpecContext, r *rig) {
 		Expect(r.schemaUnder(ctx, "200", bigTool)).To(mention("capability.reason", "200-byte limit"))
 	},
 }, {
 	Name: "no-index", Catches: "unbounded-index",
-	Must: "When even the action names exceed the limit, they are left out and the hint points to search.",
+	Must: "When even the action names exceed the limit, they are left out, and there is a hint.",
 	Fix:  "measure the list of names against the limit too.",
 	Run: func(ctx SpecContext, r *rig) {
-		Expect(r.schemaUnder(ctx, "10", bigTool)).To(And(lack("capability.actions"), mention("capability.hint", "search=")))
+		Expect(r.schemaUnder(ctx, "10", bigTool)).To(And(lack("capability.actions"), have("capability.truncated", true), haveText("capability.hint")))
 	},
 }, {
 	Name: "limit-zero", Catches: "always-degrade",

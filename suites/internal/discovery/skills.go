@@ -81,7 +81,6 @@ var skills = area{Name: "skill", Basis: aatMCP, Specs: specs{{
 		outside := Put(r.path("skills", "outside.txt"), text, 0o644)
 		r.openSkill(ctx)
 		r.expectKept(ctx, "../outside.txt", "references/../../outside.txt", `references\..\..\outside.txt`, outside)
-		Expect(r.resource(ctx, "../outside.txt")).To(mention("error", "stay inside"))
 		r.expectUnsaid(ctx)
 	},
 }, {

@@ -26,7 +26,7 @@ func New() Suite {
 	return Suite{
 		Name: name, Section: name, Part: fixture,
 		Checks: bind.Checks(name, watchingLateRuns(surface, listing, oneAction, suggestions, search, relaxed, size, usage, execution,
-			gate, managed, users, delegation, skills, catalog, nested, outcome)...),
+			gate, managed, users, delegation, skills, wording, catalog, nested, outcome)...),
 		Probe: bind.Bind(func(ctx SpecContext, r *rig) { r.start(ctx) }),
 		Steps: []Step{{
 			Name: "registry", Advice: "make the gateway read its registry from {{registry}}, or set copy and plant.",

@@ -58,9 +58,9 @@ var usage = area{Name: "usage", Basis: aatMCP, Fix: "when a tool's error is abou
 		Expect(r.misuse(ctx, "nope", failing(message))).To(And(beAnError, have("error.message", message), have("error.code", "invalid_argument")))
 	},
 }, {
-	Name: "hint", Catches: "no-failure-hint",
-	Must: "Every failure points to the lookup of that one action, and to search.",
-	Fix:  "add a hint with action='ACTION' and search= to each failed run.",
+	Name: "hint", Catches: "no-failure-hint terse-advice",
+	Should: "The hint of every failure has action='ACTION' and search=.",
+	Fix:    "add a hint with action='ACTION' and search= to each failed run.",
 	Run: func(ctx SpecContext, r *rig) {
 		Expect(r.misuse(ctx, "export", failing("HTTP 500"))).To(And(mention("hint", "action='export'"), mention("hint", "search=")))
 	},
