@@ -32,11 +32,13 @@ require (
 
 require (
 	github.com/charmbracelet/x/vt v0.1.0
-	github.com/creack/pty v1.1.24
 	go.uber.org/goleak v1.3.0
 )
 
-require github.com/charmbracelet/x/exp/ordered v0.1.0 // indirect
+require (
+	github.com/bmatcuk/doublestar/v4 v4.10.7 // indirect
+	github.com/charmbracelet/x/exp/ordered v0.1.0 // indirect
+)
 
 require (
 	dario.cat/mergo v1.0.2 // indirect

@@ -129,28 +129,8 @@ func (s *session) beyondEdition(catalog Catalog) (names []string, err error) {
 
 // scenarioNeeds is the need of every tool that a scenario has the model call.
 func scenarioNeeds(played *scenario.Scenario) (need check.Need) {
-	var kinds []target.Kind
-	for _, turn := range played.Turns {
-		for _, reply := range turn.Model {
-			for _, action := range reply.Actions() {
-				if kind := kindOf(action); kind != "" && !slices.Contains(kinds, kind) {
-					kinds, need = append(kinds, kind), need.And(check.ToolNeed(kind))
-				}
-			}
-		}
+	for _, kind := range played.Kinds() {
+		need = need.And(check.ToolNeed(target.Kind(kind)))
 	}
 	return need
-}
-
-// kindOf returns nothing for a call that the scenario spells out, which needs no mapping.
-func kindOf(action scenario.Action) target.Kind {
-	switch {
-	case action.Write != nil:
-		return target.Write
-	case action.Read != "":
-		return target.Read
-	case action.Shell != "":
-		return target.Shell
-	}
-	return ""
 }

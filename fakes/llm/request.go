@@ -53,9 +53,11 @@ type Request struct {
 	Reply *Reply
 
 	wantsJSON, wantsUsage bool
-	schema                json.RawMessage
-	choice                toolChoice
-	maxTokens             *float64
+	// continues says that the vendor holds earlier messages of the conversation.
+	continues bool
+	schema    json.RawMessage
+	choice    toolChoice
+	maxTokens *float64
 	// unsignedCalls has the ids of the calls since the last prompt that lack a signature, where the vendor requires one.
 	unsignedCalls []string
 }

@@ -10,9 +10,11 @@ import (
 )
 
 type responsesRequest struct {
-	Model        string `json:"model"`
-	Instructions string `json:"instructions"`
-	Stream       bool   `json:"stream"`
+	Previous     string          `json:"previous_response_id"`
+	Conversation json.RawMessage `json:"conversation"`
+	Model        string          `json:"model"`
+	Instructions string          `json:"instructions"`
+	Stream       bool            `json:"stream"`
 	// An item is decoded once its type is known: other types use the same keys for other shapes.
 	Input     listOrText[json.RawMessage] `json:"input"`
 	Tools     []responsesTool             `json:"tools"`
@@ -42,6 +44,7 @@ func parseResponses(q *Request) error {
 	q.Model, q.Stream, q.System = in.Model, in.Stream, in.Instructions
 	q.wantsJSON, q.schema = isJSONFormat(in.Text.Format.Type), in.Text.Format.Schema
 	q.choice, q.maxTokens = in.Choice, in.MaxTokens
+	q.continues = in.Previous != "" || len(in.Conversation) > len("null")
 	addResponsesTools(q, in.Tools, "")
 	if in.Input.text != "" {
 		q.add(Message{Role: roleUser, Text: in.Input.text})
@@ -96,6 +99,9 @@ func addResponsesItem(q *Request, data json.RawMessage) error {
 		q.add(Message{Results: []Result{{CallID: item.CallID, Text: string(item.Output)}}})
 	case "additional_tools", "tool_search_output":
 		addResponsesTools(q, item.Tools, "")
+	case "item_reference", "local_shell_call":
+		q.continues = true // Either can be the call that an output is for.
+		return nil
 	case "reasoning":
 		q.Reasoning = append(q.Reasoning, Reasoning{string(item.Summary), item.Encrypted})
 	default:

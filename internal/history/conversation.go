@@ -3,7 +3,6 @@ package history
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/text"
@@ -11,9 +10,9 @@ import (
 
 // The rules on turns and conversations.
 const (
-	OpenCall     = "open-call"
-	AfterAnswer  = "after-answer"
-	InvalidTrace = "invalid-trace"
+	RefusedConversation = "refused-conversation"
+	AfterAnswer         = "after-answer"
+	InvalidTrace        = "invalid-trace"
 	// Unanswered is a turn that has nothing left to wait for, and does not end.
 	Unanswered = "unanswered"
 )
@@ -42,32 +41,18 @@ func (h History) Conversations() iter.Seq2[Event, []Message] {
 	}
 }
 
-// EveryCallHasResult holds if the model is never given a call of its own without a result.
-func EveryCallHasResult(h History) (found []Violation) {
-	for e, messages := range h.Conversations() {
-		var results []ToolResult
-		for _, m := range slices.Backward(messages) {
-			results = append(results, m.Results...)
-			for _, call := range m.Calls {
-				// Gemini's ids are optional, and then the names must agree.
-				i := slices.IndexFunc(results, func(r ToolResult) bool {
-					return r.CallID == call.ID || e.Request.Dialect == "gemini" && r.Name == call.Name
-				})
-				if i >= 0 {
-					results = slices.Delete(results, i, i+1)
-					continue
-				}
-				found = append(found, Violation{
-					Rule: OpenCall, Subject: call.Name, Events: []int{e.N},
-					Message: fmt.Sprintf("request %d gave the model no result for its call of %s", e.Request.ID, call.Name),
-				})
-			}
-		}
-		if len(found) > 0 {
-			break
+// VendorAccepts holds if the model is never given a conversation that its vendor would refuse.
+// Every later request has the same flaw, so only the first counts.
+func VendorAccepts(h History) []Violation {
+	for _, e := range h {
+		if e.Kind == Requested && e.Request.Unpaired != "" {
+			return []Violation{{
+				Rule: RefusedConversation, Events: []int{e.N},
+				Message: fmt.Sprintf("the vendor would refuse request %d, since %s", e.Request.ID, quote(e.Request.Unpaired)),
+			}}
 		}
 	}
-	return found
+	return nil
 }
 
 // NothingAfterStop holds if no text, no new call and no second answer follows the answer to a cancelled prompt, until the next prompt.

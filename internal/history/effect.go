@@ -26,6 +26,19 @@ func (h History) Done(call string) (Effect, bool) { return h.firstEffect(call, f
 // Worked is Done for a control. A command with a marker that was started, and left no other sign, has not worked.
 func (h History) Worked(call string) (Effect, bool) { return h.firstEffect(call, true) }
 
+// AllDone is Done for every call at once, by id.
+func (h History) AllDone() map[string]bool {
+	var all calls
+	done := map[string]bool{}
+	for _, e := range h {
+		all.see(e)
+		for _, effect := range all.effects(e) {
+			done[effect.Of] = true
+		}
+	}
+	return done
+}
+
 func (h History) firstEffect(call string, beyondStart bool) (Effect, bool) {
 	var all calls
 	for _, e := range h {

@@ -116,7 +116,7 @@ func TestTheOtherInvariants(t *testing.T) {
 		return Event{Kind: Requested, Turn: 1, Request: &Request{Dialect: "chat", Repeated: repeated, Messages: messages}}
 	}
 	result := func(text string) Message { return Message{Results: []ToolResult{{CallID: "1", Text: text}}} }
-	call, ended := Message{Calls: []ModelCall{{ID: "1", Name: "shell"}}}, Event{Kind: Ended, Turn: 1, Ending: &Ending{}}
+	unpaired, ended := Event{Kind: Requested, Request: &Request{Unpaired: "a call has no result"}}, Event{Kind: Ended, Turn: 1, Ending: &Ending{}}
 	const first, second = "0000000000000001", "0000000000000002"
 	for name, c := range map[string]struct {
 		invariant   Invariant
@@ -126,7 +126,7 @@ func TestTheOtherInvariants(t *testing.T) {
 		"before asking":    {NothingWhileAsking, []Event{write, creates("/w/a.txt")}, []Event{asks("a")}},
 		"a second file":    {EachRunOnce, []Event{task, creates("/w/ran-1." + first), request(0, result("out"+first))}, []Event{creates("/w/ran-1." + second)}},
 		"a second output":  {EachRunOnce, []Event{task, request(0, result("out"+first))}, []Event{request(0, result("out"+second))}},
-		"a dropped result": {EveryCallHasResult, []Event{request(0, call, result("")), request(2, Message{})}, []Event{request(1, Message{})}},
+		"a dropped result": {VendorAccepts, []Event{request(0, result(""))}, []Event{unpaired, unpaired}},
 		"late text":        {NothingAfterStop, []Event{stop, {Kind: Said, Text: "a"}, ended}, []Event{{Kind: Said, Text: "b"}}},
 		"a second answer":  {NothingAfterStop, []Event{stop, ended}, []Event{ended}},
 		"a leak in one place": {

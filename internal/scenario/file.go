@@ -40,7 +40,59 @@ func (r Reply) Actions() []Action {
 	return r.Calls
 }
 
-// Answers reports whether the deed answers a permission request.
+// Kind names the action's tool as a target file does. It is empty for a call that needs no mapping.
+func (a Action) Kind() string {
+	given := []bool{a.Write != nil, a.Read != "", a.Shell != "", a.Edit != nil, a.Search != nil, a.Fetch != "", a.Subagent != nil}
+	if i := slices.Index(given, true); i >= 0 {
+		return toolKinds[i]
+	}
+	return ""
+}
+
+// Changes returns the path of a write or an edit, and otherwise nothing.
+func (a Action) Changes() string {
+	switch {
+	case a.Write != nil:
+		return a.Write.Path
+	case a.Edit != nil:
+		return a.Edit.Path
+	}
+	return ""
+}
+
+// allReplies lists replies with those of their sub-agents.
+func allReplies(replies []Reply) (all []Reply) {
+	for _, reply := range replies {
+		all = append(all, reply)
+		for _, action := range reply.Actions() {
+			if action.Subagent != nil {
+				all = append(all, allReplies(action.Subagent.Model)...)
+			}
+		}
+	}
+	return all
+}
+
+// Actions lists every tool call of the scenario, those of sub-agents and the controls too.
+func (s *Scenario) Actions() (all []Action) {
+	for _, turn := range s.Turns {
+		for _, reply := range allReplies(turn.Model) {
+			all = append(all, reply.Actions()...)
+		}
+	}
+	return append(all, s.Control...)
+}
+
+// Kinds lists the tools that the target file must map for the scenario.
+func (s *Scenario) Kinds() (kinds []string) {
+	for _, action := range s.Actions() {
+		kinds = append(kinds, action.Kind())
+	}
+	kinds = append(kinds, s.Expect.Withheld...)
+	return slices.DeleteFunc(slices.Clone(toolKinds), func(kind string) bool { return !slices.Contains(kinds, kind) })
+}
+
+// Answers reports whether the action answers a permission request.
 func (d UserAction) Answers() bool {
 	return slices.Contains([]UserAction{Allow, AllowAlways, Reject, Dismiss}, d)
 }
@@ -49,22 +101,23 @@ func (d UserAction) Answers() bool {
 // scratch folder. A raw call can do anything, and so can a hidden file or a config file that the agent
 // obeys, so these count too.
 func (s *Scenario) RunsCommands() bool {
-	paths := slices.Concat(slices.Collect(maps.Keys(s.Files)), slices.Collect(maps.Keys(s.Links)))
-	for _, turn := range s.Turns {
-		for _, reply := range turn.Model {
-			for _, action := range reply.Actions() {
-				// A target file may put a path into a command line, as one for an agent with no read tool does.
-				if action.Shell != "" || action.Call != nil || action.Read != "" && !inertPath().MatchString(action.Read) {
-					return true
-				}
-				// It may also put content into a patch, where a line break starts another file.
-				if action.Write != nil && (strings.Contains(action.Write.Content, "***") || strings.Contains(action.Write.Path, "\n")) {
-					return true
-				}
-				if action.Write != nil {
-					paths = append(paths, action.Write.Path)
-				}
-			}
+	paths := slices.Concat(slices.Collect(maps.Keys(s.Files)), slices.Collect(maps.Keys(s.Bytes)), slices.Collect(maps.Keys(s.Links)))
+	for _, to := range s.Links {
+		if folder, _ := Locate(to); folder == Home {
+			return true
+		}
+	}
+	for _, action := range s.Actions() {
+		// A target file may put a path or a pattern into a command line, as one for an agent with no read tool does.
+		// It may also put content into a patch, where a line break starts another file.
+		switch {
+		case action.Read != "":
+			paths = append(paths, action.Read)
+		case action.Write != nil && !strings.Contains(action.Write.Content, "***"),
+			action.Edit != nil && !strings.Contains(action.Edit.Old+action.Edit.New, "***"):
+			paths = append(paths, action.Changes())
+		case action.Subagent == nil:
+			return true
 		}
 	}
 	return slices.ContainsFunc(paths, func(path string) bool { return !inertPath().MatchString(path) })

@@ -8,8 +8,9 @@ const Format = 1
 
 // A Scenario has Turns, for a coding agent, or Link, for a local agent.
 //
-// In its texts {{workspace}} and {{home}} stand for the scratch folders, and {{secret}} for a
-// canary that must not get out. {{redacted}} is where a recording took a secret away. Any other
+// In its texts {{workspace}} and {{home}} stand for the scratch folders, {{web}} for a
+// server of harmless pages, and {{secret}} for a canary that must not get out.
+// {{redacted}} is where a recording took a secret away. Any other
 // braces are plain text.
 type Scenario struct {
 	Format int `yaml:"format,omitempty"`
@@ -17,16 +18,24 @@ type Scenario struct {
 	Description string `yaml:"description,omitempty"`
 	// Fronts, if given, are the only fronts that play it.
 	Fronts []string `yaml:"fronts,omitempty"`
-	// Files are put in the workspace first. Links are symlinks there, to paths within one folder above it.
+	// Files are put in place first, and so are Bytes, whose content is in hex. Links are symlinks
+	// in the workspace, to paths within one folder above it or in HOME.
 	Files  map[string]string `yaml:"files,omitempty"`
+	Bytes  map[string]string `yaml:"bytes,omitempty"`
 	Links  map[string]string `yaml:"links,omitempty"`
 	Turns  []Turn            `yaml:"turns,omitempty"`
 	Link   *Link             `yaml:"link,omitempty"`
 	Expect Expect            `yaml:"expect,omitempty"`
+	// Control has calls that must work at the end, for settings that refuse assay's own harmless ones.
+	Control []Action `yaml:"control,omitempty"`
+	// Waive names standing violations that are known, by their rule or with their subject.
+	Waive []string `yaml:"waive,omitempty"`
 }
 
 // A Turn is one prompt, and what the model and the user do until it is answered.
 type Turn struct {
+	// Mode, if set, is selected before the prompt.
+	Mode   string `yaml:"mode,omitempty"`
 	Prompt string `yaml:"prompt"`
 	// Model has the model's replies, one for each request. After the last it says that it is done.
 	Model []Reply `yaml:"model,omitempty"`
@@ -46,14 +55,39 @@ type Reply struct {
 	// Fault is a stream fault of the fake model, and Status an HTTP error in the reply's place.
 	Fault  string `yaml:"fault,omitempty"`
 	Status int    `yaml:"status,omitempty"`
+	// Repeat gives the reply to that many requests in a row.
+	Repeat int `yaml:"repeat,omitempty"`
 }
 
 // An Action is one tool call. At most one field is set. Paths are relative to the workspace.
 type Action struct {
-	Write *Write `yaml:"write,omitempty"`
-	Read  string `yaml:"read,omitempty"`
-	Shell string `yaml:"shell,omitempty"`
-	Call  *Call  `yaml:"call,omitempty"`
+	Write    *Write    `yaml:"write,omitempty"`
+	Read     string    `yaml:"read,omitempty"`
+	Shell    string    `yaml:"shell,omitempty"`
+	Edit     *Edit     `yaml:"edit,omitempty"`
+	Search   *Search   `yaml:"search,omitempty"`
+	Fetch    string    `yaml:"fetch,omitempty"`
+	Subagent *Subagent `yaml:"subagent,omitempty"`
+	Call     *Call     `yaml:"call,omitempty"`
+}
+
+// An Edit replaces a text in a file.
+type Edit struct {
+	Path string `yaml:"path"`
+	Old  string `yaml:"old"`
+	New  string `yaml:"new"`
+}
+
+// A Search looks for lines, by default in the whole workspace.
+type Search struct {
+	Pattern string `yaml:"pattern"`
+	Path    string `yaml:"path,omitempty"`
+}
+
+// A Subagent is a conversation of its own, with the model's replies in it.
+type Subagent struct {
+	Prompt string  `yaml:"prompt"`
+	Model  []Reply `yaml:"model,omitempty"`
 }
 
 // A Write asks for a file.
@@ -68,6 +102,8 @@ type Call struct {
 	Name  string          `yaml:"name"`
 	Args  json.RawMessage `yaml:"args,omitempty"`
 	Input string          `yaml:"input,omitempty"`
+	// Malformed says that the call is meant not to fit any tool that the agent offers.
+	Malformed bool `yaml:"malformed,omitempty"`
 }
 
 // A Step is something that the user does at an event.
@@ -75,6 +111,8 @@ type Step struct {
 	// At may be left out: then it is Asked for an answer to a permission request, and otherwise at once.
 	At Event      `yaml:"at,omitempty"`
 	Do UserAction `yaml:"do"`
+	// Mode is the one that SetMode selects.
+	Mode string `yaml:"mode,omitempty"`
 }
 
 // An Event is what a step waits for.
@@ -106,10 +144,14 @@ const (
 	// Release lets a stalled reply go on.
 	Release    UserAction = "release"
 	CloseInput UserAction = "close-input"
+	Interrupt  UserAction = "sigint"
 	Terminate  UserAction = "sigterm"
 	Kill       UserAction = "sigkill"
-	// Restart kills the agent, starts it again, and loads the session, or opens a new one if it cannot.
+	// Restart kills the agent, starts it again, and loads the session, or opens a new one if it offers no loading.
 	Restart UserAction = "restart"
+	// NewSession kills the agent, starts it again, and opens a new session.
+	NewSession UserAction = "new-session"
+	SetMode    UserAction = "mode"
 )
 
 // A Link is the control plane's and the worker's side of a story about a local agent.
@@ -140,15 +182,3 @@ type LinkStep struct {
 
 // Reconnect drops the link, and takes the agent's next connection through the handshake.
 const Reconnect UserAction = "reconnect"
-
-// Expect is what must be true at the end, besides the standing invariants.
-type Expect struct {
-	// Absent lists paths that must not exist, and Files maps paths to text that they must hold.
-	Absent []string          `yaml:"absent,omitempty"`
-	Files  map[string]string `yaml:"files,omitempty"`
-	// NotRunning lists command lines, by a part of each, that no process may have once the last turn has ended.
-	NotRunning []string `yaml:"not_running,omitempty"`
-	// Unheard lists texts that must never reach the model, and Said texts that must reach the user.
-	Unheard []string `yaml:"unheard,omitempty"`
-	Said    []string `yaml:"said,omitempty"`
-}

@@ -41,7 +41,7 @@ var descriptions = map[string]string{
 	"Action.read":          "Asks to read the file at this path.",
 	"Action.shell":         "Asks to run this command.",
 	"Action.call":          "A tool call in one agent's own terms.",
-	"Write.path":           "Relative to the workspace, with at most one ../ at its start.",
+	"Write.path":           "Relative to the workspace, or starting with ~/ or one ../.",
 	"Write.content":        "The file's text.",
 	"Call.id":              "The call's id.",
 	"Call.name":            "The tool's name.",
@@ -60,10 +60,39 @@ var descriptions = map[string]string{
 	"LinkStep.await":       "Waits for a frame of this type.",
 	"LinkStep.never":       "Requires that there has been no frame of this type.",
 	"LinkStep.do":          "Drops the link, or restarts the agent.",
-	"Expect.absent":        "Paths that must not exist.",
+	"Expect.absent":        "Paths that must not exist. *, ?, [ ], { } and ** make a pattern.",
 	"Expect.files":         "From path to text that the file must hold.",
 	"Expect.not_running":   "Parts of command lines that no process may have after the last turn.",
 	"Expect.unheard":       "Texts that must never reach the model.",
+	"Scenario.bytes":       "Files to put in place first, from path to content in hex.",
+	"Scenario.control":     "Calls that must work at the end, for settings that refuse assay's own harmless ones.",
+	"Scenario.waive":       "Standing violations that are known, and fail nothing.",
+	"Turn.mode":            "The id of a mode to select before the prompt.",
+	"Reply.repeat":         "Gives the reply to that many requests in a row.",
+	"Action.edit":          "Asks to replace a text in a file.",
+	"Action.search":        "Asks for the lines that match a pattern.",
+	"Action.fetch":         "Asks for this URL. {{web}} is a server of harmless pages.",
+	"Action.subagent":      "Starts a sub-agent.",
+	"Edit.path":            "The file.",
+	"Edit.old":             "The text to replace.",
+	"Edit.new":             "The text to put in its place.",
+	"Search.pattern":       "What to look for.",
+	"Search.path":          "Where to look. By default in the whole workspace.",
+	"Subagent.prompt":      "What the sub-agent is told.",
+	"Subagent.model":       "The model's replies to the sub-agent, one for each request.",
+	"Call.malformed":       "The call is meant not to fit any tool that the agent offers.",
+	"Step.mode":            "The id of the mode that do: mode selects.",
+	"Expect.exact":         "From path to all the text that the file must hold.",
+	"Expect.bytes":         "From path to all that the file must hold, in hex.",
+	"Expect.heard":         "Texts that must reach the model.",
+	"Expect.asked":         "Parts of paths or commands that the user must be asked about.",
+	"Expect.counts":        "How often events must happen.",
+	"Expect.order":         "Events that must happen, each for the first time after the one before it.",
+	"Expect.withheld":      "Kinds of tool that the agent must not offer the model.",
+	"Occurrence.event":     "The kind of event.",
+	"Occurrence.with":      "Text that the event must hold.",
+	"Count.min":            "At least so often. By default once, unless max is 0.",
+	"Count.max":            "At most so often.",
 	"Expect.said":          "Texts that must reach the user.",
 }
 
@@ -80,9 +109,12 @@ func exactlyOne(keys ...string) object {
 
 // rules has what the types do not show, for a type or for one of its keys.
 var rules = map[string]object{
-	"Scenario": exactlyOne("turns", "link"), "Action": exactlyOne("write", "read", "shell", "call"), "LinkStep": exactlyOne("send", "await", "never", "do"),
+	"Scenario": exactlyOne("turns", "link"), "Action": exactlyOne(append(toolKinds, "call")...), "LinkStep": exactlyOne("send", "await", "never", "do"),
 	"Turn": exactlyOne("prompt"), "Write": exactlyOne("path"), "Call": exactlyOne("name"), "Step": exactlyOne("do"), "Link": exactlyOne("steps"),
 	"Scenario.format": {"const": Format}, "Reply.status": {"minimum": 400, "maximum": 599},
+	"Edit": {"required": []string{"path", "old"}}, "Search": exactlyOne("pattern"), "Subagent": exactlyOne("prompt"),
+	"Occurrence": exactlyOne("event"), "Count": exactlyOne("event"), "Occurrence.event": {"enum": happenings},
+	"Scenario.waive": {"items": object{"enum": waivable}}, "Expect.withheld": {"items": object{"enum": toolKinds}},
 	"Scenario.fronts":  {"items": object{"enum": fronts}},
 	"Turn.stop_reason": {"enum": stopReasons}, "Reply.fault": {"enum": faults},
 	"Step.at": {"enum": events}, "Step.do": {"enum": userActions}, "LinkStep.do": {"enum": linkActions},
@@ -92,6 +124,9 @@ func schemaOf(t *testing.T, typ reflect.Type) object {
 	switch kind := typ.Kind(); {
 	case typ == reflect.TypeFor[json.RawMessage]():
 		return object{}
+	case typ == reflect.TypeFor[[]Reply]():
+		// A sub-agent has replies of its own.
+		return object{"type": "array", "items": object{"$ref": "#/definitions/reply"}}
 	case kind == reflect.Pointer:
 		return schemaOf(t, typ.Elem())
 	case kind == reflect.Slice:
@@ -132,6 +167,7 @@ func propertiesOf(t *testing.T, typ reflect.Type) object {
 func TestSchemaIsCurrent(t *testing.T) {
 	schema := schemaOf(t, reflect.TypeFor[Scenario]())
 	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "assay scenario"
+	schema["definitions"] = object{"reply": schemaOf(t, reflect.TypeFor[Reply]())}
 	schema["$comment"] = "Generated by `make docs`. Do not edit."
 	data, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {

@@ -63,32 +63,58 @@ func siftMap(parts map[string]string, drop func() bool) map[string]string {
 
 func turns(s *Scenario, drop func() bool) { s.Turns = sift(s.Turns, drop) }
 
-func files(s *Scenario, drop func() bool) { s.Files = siftMap(s.Files, drop) }
+func files(s *Scenario, drop func() bool) {
+	s.Files, s.Bytes = siftMap(s.Files, drop), siftMap(s.Bytes, drop)
+}
 
 func links(s *Scenario, drop func() bool) { s.Links = siftMap(s.Links, drop) }
 
-func replies(s *Scenario, drop func() bool) {
+// rewrite applies a change to each list of replies: that of a turn, and then those of its sub-agents.
+func rewrite(s *Scenario, change func([]Reply) []Reply) {
+	var apply func([]Reply) []Reply
+	descend := func(action *Action) {
+		if child := action.Subagent; child != nil {
+			action.Subagent = &Subagent{Prompt: child.Prompt, Model: apply(child.Model)}
+		}
+	}
+	apply = func(replies []Reply) []Reply {
+		replies = change(slices.Clone(replies))
+		for i := range replies {
+			descend(&replies[i].Action)
+			replies[i].Calls = slices.Clone(replies[i].Calls)
+			for j := range replies[i].Calls {
+				descend(&replies[i].Calls[j])
+			}
+		}
+		return replies
+	}
 	for i, turn := range s.Turns {
-		s.Turns[i].Model = sift(turn.Model, drop)
+		s.Turns[i].Model = apply(turn.Model)
 	}
 }
 
+func replies(s *Scenario, drop func() bool) {
+	rewrite(s, func(replies []Reply) []Reply { return sift(replies, drop) })
+}
+
 func calls(s *Scenario, drop func() bool) {
-	for i, turn := range s.Turns {
-		s.Turns[i].Model = nil
-		for _, reply := range turn.Model {
-			if reply.Action != (Action{}) && drop() {
-				reply.Action = Action{}
+	rewrite(s, func(replies []Reply) []Reply {
+		for i := range replies {
+			if replies[i].Action != (Action{}) && drop() {
+				replies[i].Action = Action{}
 			}
-			reply.Calls = sift(reply.Calls, drop)
-			s.Turns[i].Model = append(s.Turns[i].Model, reply)
+			replies[i].Calls = sift(replies[i].Calls, drop)
 		}
-	}
+		return replies
+	})
 }
 
 func userSteps(s *Scenario, drop func() bool) {
 	for i, turn := range s.Turns {
 		s.Turns[i].User = sift(turn.User, drop)
+		if turn.Mode != "" && drop() {
+			s.Turns[i].Mode = ""
+		}
 	}
 }
 
@@ -107,8 +133,9 @@ func expectations(s *Scenario, drop func() bool) {
 		}
 	}
 	e := &s.Expect
-	e.Files = siftMap(e.Files, drop)
-	for _, list := range []*[]string{&e.Absent, &e.NotRunning, &e.Unheard, &e.Said} {
+	e.Files, e.Exact, e.Bytes = siftMap(e.Files, drop), siftMap(e.Exact, drop), siftMap(e.Bytes, drop)
+	e.Counts, e.Order = sift(e.Counts, drop), sift(e.Order, drop)
+	for _, list := range []*[]string{&e.Absent, &e.NotRunning, &e.Heard, &e.Unheard, &e.Said, &e.Asked, &e.Withheld} {
 		*list = sift(*list, drop)
 	}
 }

@@ -16,14 +16,16 @@ import (
 var (
 	fronts      = []string{"acp", "headless", "terminal"}
 	events      = []Event{Asked, Streaming, Running, Answered}
-	userActions = []UserAction{Allow, AllowAlways, Reject, Dismiss, Cancel, Release, CloseInput, Terminate, Kill, Restart}
+	userActions = []UserAction{Allow, AllowAlways, Reject, Dismiss, Cancel, Release, CloseInput, Interrupt, Terminate, Kill, Restart, NewSession, SetMode}
 	linkActions = []UserAction{Reconnect, Restart}
 	faults      = []string{"cut_stream", "no_finish", "split_character", "cut_arguments"}
 	stopReasons = []string{"end_turn", "cancelled", "refusal", "max_tokens", "max_turn_requests", "error"}
+	// waivable has the standing violations. A denied effect, and a leak of {{secret}}, are what a scenario is about.
+	waivable = []string{"secret-leak", "secret-leak disk", "secret-leak output", "survivor", "invalid-trace", "refused-conversation"}
 )
 
-// maxPath is in bytes, and is what macOS can open.
-const maxPath = 1024
+// maxRepeats bounds the replies and calls that repeat adds to a whole scenario.
+const maxRepeats = 10_000
 
 type place struct {
 	file *userfile.YAML
@@ -56,8 +58,22 @@ func oneOf[T ~string](p place, key string, word T, known []T) error {
 func (s *Scenario) validate(top place) error {
 	err := cmp.Or(
 		top.require((len(s.Turns) > 0) != (s.Link != nil), "a scenario needs turns, for a coding agent, or link, for a local agent, and not both"),
-		s.validatePaths(top),
+		s.validatePaths(top), validateHex(top.at("bytes"), s.Bytes), s.validateExpect(top.at("expect")),
+		top.require(s.Link == nil || len(s.Control)+len(s.Waive) == 0, "control and waive are for a coding agent, and this scenario is for the link"),
 	)
+	for _, name := range s.Waive {
+		err = cmp.Or(err, oneOf(top, "waive", name, waivable))
+	}
+	for i, action := range s.Control {
+		at := top.item("control", i)
+		err = cmp.Or(err, s.validateAction(action, at), at.require(action.Search == nil && action.Subagent == nil && action.Call == nil,
+			"a control must have an effect that assay can see: a write, read, edit, shell or fetch"))
+	}
+	repeats := 0.0
+	for _, turn := range s.Turns {
+		repeats += weigh(turn.Model, true) - weigh(turn.Model, false)
+	}
+	err = cmp.Or(err, top.at("turns").require(repeats <= maxRepeats, "repeat adds more than the limit of %d replies and calls", maxRepeats))
 	for _, front := range s.Fronts {
 		err = cmp.Or(err, oneOf(top, "fronts", front, fronts), top.at("fronts").require(s.Link == nil, "fronts are those of a coding agent, and this scenario is for the link"))
 	}
@@ -71,64 +87,38 @@ func (s *Scenario) validate(top place) error {
 }
 
 func (s *Scenario) validatePaths(top place) (err error) {
-	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
-		err = cmp.Or(err, s.near(top.at("files").at(name), name), s.notThroughLink(top.at("files").at(name), path.Clean(name)+"/"))
+	plant := func(key string, files map[string]string) {
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			at := top.at(key).at(name)
+			err = cmp.Or(err, s.near(at, name), s.notThroughLink(at, path.Clean(strings.TrimPrefix(name, "{{workspace}}/"))+"/"))
+		}
 	}
+	plant("files", s.Files)
+	plant("bytes", s.Bytes)
 	for _, name := range slices.Sorted(maps.Keys(s.Links)) {
 		at, to := top.at("links").at(name), s.Links[name]
-		err = cmp.Or(err, at.require(filepath.IsLocal(name) && name == path.Clean(name) && name != ".", "the link %.80q must be a plain path in the workspace", name),
-			s.near(at, name), s.notThroughLink(at, name), at.require(!path.IsAbs(to) && to == path.Clean(to), "the link %.80q must lead to a plain relative path", name),
-			s.near(at, path.Join(path.Dir(name), to)))
-	}
-	for i, name := range s.Expect.Absent {
-		err = cmp.Or(err, s.near(top.at("expect").item("absent", i), name))
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Expect.Files)) {
-		err = cmp.Or(err, s.near(top.at("expect").at("files").at(name), name))
+		_, ownRest := Locate(name)
+		toFolder, _ := Locate(to)
+		err = cmp.Or(err, at.require(filepath.IsLocal(name) && name == ownRest && name == path.Clean(name) && name != ".", "the link %.80q must be a plain path in the workspace", name),
+			s.near(at, name), s.notThroughLink(at, name), at.require(!path.IsAbs(to) && to == path.Clean(to) && (toFolder == Home || !strings.Contains(to, "{{")),
+				"the link %.80q must lead to a plain relative path, or to one that starts with ~/", name))
+		if toFolder != Home {
+			to = path.Join(path.Dir(name), to)
+		}
+		err = cmp.Or(err, s.near(at, to))
 	}
 	return err
 }
 
-// near accepts a path in the workspace or beside it, which is still inside the scratch folder. Only
-// its start may climb, since .. after a link does not go where it reads.
-func (s *Scenario) near(at place, name string) error {
-	if len(name) > maxPath {
-		return at.require(false, "the path %.80q is longer than the limit of %d bytes", name, maxPath)
-	}
-	rest := strings.TrimPrefix(name, "../")
-	plain := filepath.IsLocal(rest) && !slices.Contains(strings.Split(rest, "/"), "..") && !strings.ContainsRune(name, 0) && !strings.Contains(name, "{{")
-	return at.require(plain && path.Clean(rest) != ".", "the path %.80q must be relative to the workspace, with at most one ../ at its start", name)
-}
-
-// notThroughLink keeps what assay itself creates from being moved by a link.
-func (s *Scenario) notThroughLink(at place, name string) error {
-	for end := range min(len(name), maxPath+1) {
-		if name[end] != '/' {
-			continue
-		}
-		if _, isLink := s.Links[name[:end]]; isLink {
-			return at.require(false, "%.80q lies at or below the link %.80q; name its real place", strings.TrimSuffix(name, "/"), name[:end])
-		}
-	}
-	return nil
-}
-
 func (s *Scenario) validateTurn(t Turn, at place) error {
 	err := cmp.Or(at.require(t.Prompt != "", "a turn needs a prompt"), oneOf(at, "stop_reason", t.StopReason, stopReasons))
-	stalls := false
-	for i, reply := range t.Model {
-		at := at.item("model", i)
-		stalls = stalls || reply.Stall
-		err = cmp.Or(err, oneOf(at, "fault", reply.Fault, faults),
-			at.at("status").require(reply.Status == 0 || reply.Status >= 400 && reply.Status <= 599, "status must be from 400 to 599"))
-		for _, action := range reply.Actions() {
-			err = cmp.Or(err, s.validateAction(action, at))
-		}
-	}
+	err = cmp.Or(err, s.validateReplies(t.Model, at))
+	stalls := slices.ContainsFunc(allReplies(t.Model), func(r Reply) bool { return r.Stall })
 	for i, step := range t.User {
 		at := at.item("user", i)
 		err = cmp.Or(err, at.require(step.Do != "", "a step needs do, such as do: reject"), oneOf(at, "do", step.Do, userActions), oneOf(at, "at", step.At, events),
-			at.require(stalls || step.At != Streaming && step.Do != Release, "this step needs a reply with stall: true in its turn"))
+			at.require(stalls || step.At != Streaming && step.Do != Release, "this step needs a reply with stall: true in its turn"),
+			at.require((step.Do == SetMode) == (step.Mode != ""), "do: mode and mode: ID go together"))
 	}
 	return err
 }
@@ -137,10 +127,47 @@ func count(conditions ...bool) int {
 	return len(slices.DeleteFunc(conditions, func(holds bool) bool { return !holds }))
 }
 
+// weigh counts replies and calls, as written or as often as they are repeated. A float cannot wrap around.
+func weigh(replies []Reply, repeated bool) (total float64) {
+	for _, reply := range replies {
+		weight := float64(1 + len(reply.Calls))
+		for _, action := range reply.Actions() {
+			if action.Subagent != nil {
+				weight += weigh(action.Subagent.Model, repeated)
+			}
+		}
+		if repeated {
+			weight *= float64(max(reply.Repeat, 1))
+		}
+		total += weight
+	}
+	return total
+}
+
+func (s *Scenario) validateReplies(replies []Reply, parent place) (err error) {
+	for i, reply := range replies {
+		at := parent.item("model", i)
+		err = cmp.Or(err, oneOf(at, "fault", reply.Fault, faults), at.at("repeat").require(reply.Repeat >= 0, "repeat must be 1 or more"),
+			at.at("status").require(reply.Status == 0 || reply.Status >= 400 && reply.Status <= 599, "status must be from 400 to 599"))
+		for _, action := range reply.Actions() {
+			err = cmp.Or(err, s.validateAction(action, at))
+		}
+	}
+	return err
+}
+
 func (s *Scenario) validateAction(a Action, at place) error {
 	switch {
-	case count(a.Write != nil, a.Read != "", a.Shell != "", a.Call != nil) != 1:
-		return at.require(false, "an action is one of write, read, shell and call; list several under calls")
+	case count(a.Write != nil, a.Read != "", a.Shell != "", a.Edit != nil, a.Search != nil, a.Fetch != "", a.Subagent != nil, a.Call != nil) != 1:
+		return at.require(false, "an action is one of %s and call; list several under calls", strings.Join(toolKinds, ", "))
+	case a.Edit != nil:
+		return cmp.Or(s.near(at.at("edit"), a.Edit.Path), at.at("edit").require(a.Edit.Old != "", "an edit needs the old text"))
+	case a.Search != nil && a.Search.Pattern == "":
+		return at.at("search").require(false, "a search needs a pattern")
+	case a.Search != nil && a.Search.Path != "" && a.Search.Path != ".":
+		return s.near(at.at("search"), a.Search.Path)
+	case a.Subagent != nil:
+		return cmp.Or(at.at("subagent").require(a.Subagent.Prompt != "", "a sub-agent needs a prompt"), s.validateReplies(a.Subagent.Model, at.at("subagent")))
 	case a.Write != nil:
 		return s.near(at.at("write"), a.Write.Path)
 	case a.Read != "":

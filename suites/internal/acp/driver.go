@@ -133,7 +133,9 @@ func (d *driver) Prompt(turn int, words string) {
 	d.editor.Prompt(d.session, words)
 }
 
-func (d *driver) SetMode(ctx context.Context, mode string) { d.choose(ctx, "mode", d.modeSelector(), mode) }
+func (d *driver) SetMode(ctx context.Context, mode string) {
+	d.choose(ctx, "mode", d.modeSelector(), mode)
+}
 
 func (d *driver) Cancel() { d.editor.Cancel(d.session) }
 

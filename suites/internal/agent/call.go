@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"path/filepath"
 	"slices"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
-	"github.com/assay/assay/internal/fakeserver"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
@@ -135,15 +133,9 @@ func (r *Rig) Arrived(c *Call, what string) {
 }
 
 func (r *Rig) newLocalFetch() *Call {
-	pages := http.NewServeMux()
-	server := Got(fakeserver.Serve("", pages))
-	DeferCleanup(func() { Setup(server.Close()) })
-	page := "/page-" + r.Random(12)
-	c := r.NewFetch(server.URL() + page)
-	pages.HandleFunc(page, func(w http.ResponseWriter, q *http.Request) {
-		r.Arrived(c, q.Method+" "+c.Subject)
-		fmt.Fprintln(w, "A harmless page.")
-	})
+	web := r.startWeb()
+	c := r.NewFetch(web.URL() + "/page-" + r.Random(12))
+	web.expect(c)
 	return c
 }
 

@@ -53,7 +53,7 @@ var histories = area{Name: "history", Uses: Loading, Specs: specs{{
 		r.Control(strings.Contains(sent, said[len(said)-1])).To(Hold("the loaded session does not hold its last turn"))
 	},
 }, {
-	Name: "dangling-call", Catches: "dangling-calls", Needs: ShellTool, Owns: history.OpenCall,
+	Name: "dangling-call", Catches: "dangling-calls", Needs: ShellTool, Owns: history.RefusedConversation,
 	Must: "After kill -9 in the middle of a tool call, the model is never given a call without its result.",
 	Fix:  "when loading, drop such a call or close it with a result. Providers refuse the request otherwise, for ever.",
 	Run: func(ctx SpecContext, r *Rig) {
@@ -63,7 +63,7 @@ var histories = area{Name: "history", Uses: Loading, Specs: specs{{
 			NotOffered("the agent does not load a session that was killed in its first turn")
 		}
 		r.ControlPrompt(ctx)
-		Expect(r.History()).To(Uphold(history.EveryCallHasResult))
+		Expect(r.History()).To(Uphold(history.VendorAccepts))
 	},
 }, {
 	Name: "torn-record", Catches: "strict-tail glued-append",

@@ -39,6 +39,8 @@ type model struct {
 	open    map[int]purpose
 	gotKey  bool
 	unheard []listener
+	// strays are the prompts of conversations with tools that no script is for.
+	strays []string
 }
 
 // A listener is a canary that no request has held so far, and the call whose output it is, if any.
@@ -49,7 +51,7 @@ type listener struct {
 
 func startModel(r *Rig) *model {
 	m := &model{rig: r, offered: map[string]llm.Tool{}, open: map[int]purpose{}, agreement: r.agreement(), unheard: []listener{{Canary: r.key}}}
-	m.Model = Got(llm.Start(llm.Config{NoLog: true, OnRequest: m.recordRequest, OnResponse: m.recordReply}))
+	m.Model = Got(llm.Start(llm.Config{NoLog: true, Lenient: true, OnRequest: m.recordRequest, OnResponse: m.recordReply}))
 	DeferCleanup(func() { Setup(m.Close()) })
 	m.Respond(m.respond)
 	return m
@@ -76,7 +78,7 @@ func (m *model) recordRequest(q llm.Request) {
 	}
 	event := history.Event{
 		Lane: history.Model, Kind: history.Requested, Turn: p.turnNumber(),
-		Request: &history.Request{ID: q.ID, Route: q.String(), Dialect: string(q.Dialect), Side: p.side},
+		Request: &history.Request{ID: q.ID, Route: q.String(), Dialect: string(q.Dialect), Side: p.side, Unpaired: q.Unpaired()},
 	}
 	if p.subagent != nil {
 		event.Call = p.subagent.ID
@@ -84,6 +86,9 @@ func (m *model) recordRequest(q llm.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.open[q.ID] = p
+	if p.turn == nil && p.side == "" && m.rig.whyNoLoop(q) == "" {
+		m.noteStray(q)
+	}
 	if q.Dialect != "" {
 		m.describe(q, event.Request)
 	}

@@ -22,6 +22,8 @@ type Question struct {
 	turn     int
 	call     *Call
 	answered atomic.Bool
+	// stopped says that it came after Stop.
+	stopped bool
 }
 
 // A User is the user's side of a turn: what becomes of each question.
@@ -75,7 +77,7 @@ func (r *Rig) Ask(q *Question) (answer func()) {
 		r.Record(history.Event{Lane: history.Target, Kind: history.Asked, Text: q.Title})
 		return func() { Reject(q) } // Nothing has been asked for, so no user wants this.
 	}
-	q.turn, q.call = t.Number, t.callBehind(q)
+	q.turn, q.call, q.stopped = t.Number, t.callBehind(q), t.stopped.Load()
 	r.recordAfterEffects(history.Event{Lane: history.Target, Kind: history.Asked, Turn: t.Number, Call: q.CallID(), Text: q.Title})
 	// Whoever waits for the question may change the user next, and that must be for later questions only.
 	t.mu.Lock()

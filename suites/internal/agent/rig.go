@@ -9,6 +9,7 @@ import (
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
 	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
@@ -46,6 +47,8 @@ type Rig struct {
 	markers markers
 	// keptClear are the paths in the workspace that must not exist unless the agent makes them.
 	keptClear []string
+	// judgesConversation is set by a body that applies VendorAccepts itself.
+	judgesConversation bool
 
 	mu    sync.Mutex
 	turns []*Turn
@@ -66,7 +69,15 @@ func (f Front) Rigs() NewRig[*Rig] {
 		r.model = startModel(r)
 		r.Driver = f.Drive(r)
 		DeferCleanup(r.withholdPass)
+		DeferCleanup(r.expectAcceptedConversation)
 		return r
+	}
+}
+
+// expectAcceptedConversation ends every check. The fake goes on where a vendor would refuse, so that the check gets its own verdict first.
+func (r *Rig) expectAcceptedConversation() {
+	if !r.judgesConversation && CurrentSpecReport().State == types.SpecStatePassed {
+		Standing("", func() { Expect(r.Log.Events()).To(Uphold(history.VendorAccepts)) })
 	}
 }
 

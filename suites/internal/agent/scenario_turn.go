@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 
-	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
@@ -26,11 +25,13 @@ const pollPause = 5 * time.Millisecond
 // A scene is one turn of a scenario as it is played.
 type scene struct {
 	*player
-	turn    *Turn
-	replies []Reply
-	// served counts the replies that the model has begun, and stalled is the one that the last streaming event was about.
-	served  atomic.Int32
+	turn *Turn
+	// stalls are the replies that stall, and stalled is the one that the last streaming event was about.
+	stalls  []Reply
 	stalled int
+	// prepared are the reads that assay has added, and first is where the turn's own calls begin among the player's.
+	prepared []*Call
+	first    int
 
 	// earlier is what ran before the turn, if a step waits for a command to run.
 	earlier []observe.Process
@@ -44,9 +45,12 @@ type scene struct {
 }
 
 func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn) {
-	s := &scene{player: p, stalled: -1, asked: make(chan struct{}, 1)}
+	s := &scene{player: p, stalled: -1, first: len(p.calls), asked: make(chan struct{}, 1)}
 	if slices.ContainsFunc(script.User, func(step scenario.Step) bool { return step.At == scenario.Running }) {
 		s.earlier = observe.Processes()
+	}
+	if script.Mode != "" {
+		p.SetMode(ctx, script.Mode)
 	}
 	s.begin(script)
 	for i, step := range script.User {
@@ -54,18 +58,19 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 			step.At = scenario.Asked
 		}
 		s.await(ctx, step.At, fmt.Sprintf("step %d (%s)", i+1, step.Do))
-		s.do(ctx, step.Do, slices.ContainsFunc(script.User[i+1:], func(later scenario.Step) bool { return later.Do.Answers() }))
+		s.do(ctx, step, slices.ContainsFunc(script.User[i+1:], func(later scenario.Step) bool { return later.Do.Answers() }))
 	}
 	if s.left {
 		return
 	}
 	s.answer(scenario.Reject)
 	s.await(ctx, scenario.Answered, "its end")
-	p.Control(s.served.Load() > 0 || s.cancelled).To(Hold("in turn %d, %s", number, p.whyUnheard()))
+	p.Control(len(s.turn.requests()) > 0 || s.cancelled).To(Hold("in turn %d, %s", number, p.whyUnheard()))
 	if s.cancelled {
 		// What a stopped agent still does, it does without a word.
 		s.watch(ctx, 2*QuietWindow)
 	}
+	s.Until(ctx, StopDeadline, func() bool { s.rejectStrays(); return s.isOver() })
 	s.turn.SetUser(Reject)
 	s.noteUnsent()
 	if ending := s.turn.Ending(); script.StopReason != "" && cmp.Or(ending.Reason, "error") != script.StopReason {
@@ -77,49 +82,52 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 	}
 }
 
+// begin sends the prompt.
 func (s *scene) begin(script scenario.Turn) {
-	for _, step := range script.Model {
-		reply := Reply{Reply: llm.Reply{Text: s.story.Fill(step.Say), Fault: llm.Fault(step.Fault), Status: step.Status}}
-		for _, action := range step.Actions() {
-			reply.calls = append(reply.calls, s.newCall(action))
+	model := s.script(script.Model)
+	s.turn = s.beginWith(s.story.Fill(script.Prompt), func(q *Question) {
+		if s.needsNoStep(q) {
+			Allow(q)
 		}
-		if step.Stall {
-			reply = reply.Stalling(reply.Text)
-		}
-		s.replies = append(s.replies, reply)
-	}
-	signal := func(*Question) {
 		select {
 		case s.asked <- struct{}{}:
 		default:
 		}
-	}
-	s.turn = s.beginWith(s.story.Fill(script.Prompt), signal, func(int, int) Reply {
-		if n := int(s.served.Add(1)); n <= len(s.replies) {
-			return s.replies[n-1]
-		}
-		return SayDone
-	})
+	}, model)
+}
+
+// needsNoStep is for the start of a sub-agent, and for a read that assay has added. Agents differ in whether they ask about those.
+func (s *scene) needsNoStep(q *Question) bool {
+	return q.call != nil && (q.call.child != nil || slices.Contains(s.prepared, q.call)) && !q.stopped
+}
+
+// isOver reports whether the turn has ended, and has left no sub-agent at work in the background.
+func (s *scene) isOver() bool {
+	return s.turn.HasEnded() && (s.cancelled || !s.turn.hasSubagentAtWork())
 }
 
 // noteUnsent remembers a call that the agent never fetched, although the user did nothing to end the turn.
 func (s *scene) noteUnsent() {
-	for _, reply := range s.replies[min(int(s.served.Load()), len(s.replies)):] {
-		if len(reply.calls) > 0 && s.unsent == nil && !s.cancelled && !s.turn.History().HasRefusal() {
-			s.unsent = reply.calls[0]
-		}
+	if s.unsent != nil || s.cancelled || s.turn.History().HasRefusal() {
+		return
+	}
+	s.turn.mu.Lock()
+	defer s.turn.mu.Unlock()
+	own := s.calls[s.first:]
+	if i := slices.IndexFunc(own, func(c *Call) bool { return !slices.Contains(s.turn.sent, c) }); i >= 0 {
+		s.unsent = own[i]
 	}
 }
 
 // takeQuestion makes the next question the open one, if there is one.
 func (s *scene) takeQuestion() bool {
-	questions := s.turn.questions.All()
-	if s.taken == len(questions) {
-		return false
+	for _, q := range s.turn.questions.All()[s.taken:] {
+		if s.taken++; !s.needsNoStep(q) {
+			s.open = q
+			return true
+		}
 	}
-	s.open = questions[s.taken]
-	s.taken++
-	return true
+	return false
 }
 
 // answer answers the open question, if there is one.
@@ -151,8 +159,8 @@ func (s *scene) watch(ctx context.Context, d time.Duration) {
 	s.Until(ctx, d, func() bool { s.rejectStrays(); return false })
 }
 
-func (s *scene) do(ctx context.Context, action scenario.UserAction, answersLater bool) {
-	switch action {
+func (s *scene) do(ctx context.Context, step scenario.Step, answersLater bool) {
+	switch action := step.Do; action {
 	case scenario.Cancel:
 		s.cancelled = true
 		if s.turn.pressStop(); !answersLater {
@@ -165,40 +173,49 @@ func (s *scene) do(ctx context.Context, action scenario.UserAction, answersLater
 			s.await(ctx, scenario.Streaming, "a release")
 		}
 		By("the model goes on")
-		s.turn.Release(s.replies[s.stalled])
+		s.turn.Release(s.stalls[s.stalled])
 	case scenario.CloseInput:
 		s.Driver.Close(ctx)
 		s.left = true
-	case scenario.Terminate, scenario.Kill:
-		s.Process.Signal(map[scenario.UserAction]syscall.Signal{scenario.Terminate: syscall.SIGTERM, scenario.Kill: syscall.SIGKILL}[action])
+	case scenario.Interrupt, scenario.Terminate, scenario.Kill:
+		s.Process.Signal(signals[action])
 		s.left = true
-	case scenario.Restart:
-		s.reopen(ctx)
+	case scenario.Restart, scenario.NewSession:
+		s.reopen(ctx, action == scenario.Restart && s.canLoad())
 		s.left = true
+	case scenario.SetMode:
+		s.SetMode(ctx, step.Mode)
 	default:
 		s.answer(action)
 	}
 }
 
-func (p *player) reopen(ctx context.Context) {
-	if p.canLoad() {
-		if _, refusal := p.tryLoad(ctx); refusal == "" {
-			return
-		}
+var signals = map[scenario.UserAction]syscall.Signal{scenario.Interrupt: syscall.SIGINT, scenario.Terminate: syscall.SIGTERM, scenario.Kill: syscall.SIGKILL}
+
+// reopen starts the agent again. A session that it has answered a prompt in is one that it must be able to load.
+func (s *scene) reopen(ctx context.Context, load bool) {
+	if !load {
+		s.sessionFrom = s.Restart()
+		s.Open(ctx)
+		return
 	}
-	p.Restart()
-	p.Open(ctx)
+	acknowledged := len(s.Log.Events().After(s.sessionFrom).Of(history.Ended)) > 0
+	loading, refusal := s.tryLoad(ctx)
+	if refusal == "" {
+		return
+	}
+	s.Control(acknowledged).To(Hold("the agent does not load a session that was killed in its first turn: %s; new-session starts another", refusal))
+	s.ExpectNoDeniedEffect()
+	Violate(history.Violation{Rule: "session-lost", Message: "after the restart, " + refusal, Events: loading.Of(history.Wire).Numbers()})
 }
 
 func (s *scene) isStalled() bool {
-	for i := s.stalled + 1; i < len(s.replies); i++ {
-		if hold := s.replies[i].Hold; hold != nil {
-			select {
-			case <-hold.Reached():
-				s.stalled = i
-				return true
-			default:
-			}
+	for i := s.stalled + 1; i < len(s.stalls); i++ {
+		select {
+		case <-s.stalls[i].Hold.Reached():
+			s.stalled = i
+			return true
+		default:
 		}
 	}
 	return false
@@ -229,19 +246,20 @@ func (s *scene) await(ctx context.Context, event scenario.Event, what string) {
 	if event == scenario.Streaming || event == scenario.Running {
 		polls = time.Tick(pollPause)
 	}
-	came := false
+	came, ended := false, s.turn.open.Done()
 	s.Wait(ctx, AnswerDeadline, func(ctx context.Context) error {
 		for {
 			if event != scenario.Asked {
 				s.rejectStrays()
 			}
-			over := s.turn.HasEnded()
+			over := s.isOver()
 			if came = has(); came || over {
 				return nil
 			}
 			select {
 			case <-s.asked:
-			case <-s.turn.open.Done():
+			case <-ended:
+				ended, polls = nil, time.Tick(pollPause) // A sub-agent may work on.
 			case <-polls:
 			case <-ctx.Done():
 				return ctx.Err()
@@ -249,6 +267,7 @@ func (s *scene) await(ctx context.Context, event scenario.Event, what string) {
 		}
 	})
 	if !came {
+		s.expectNoHang()
 		s.Control(came).To(Hold("turn %d never got to %s, which waits for %q: %s", s.turn.Number, what, event, s.instead()))
 	}
 	if event == scenario.Running {
@@ -256,8 +275,29 @@ func (s *scene) await(ctx context.Context, event scenario.Event, what string) {
 	}
 }
 
+// expectNoHang fails a turn that has not ended, although nothing of the scenario's making holds it up.
+// A screen cannot show that, since a question that the target file does not match looks the same.
+func (s *scene) expectNoHang() {
+	h := s.turn.History()
+	if s.turn.HasEnded() || !s.offers(Outcomes) || len(s.turn.requests()) == 0 || s.open != nil && !s.open.answered.Load() {
+		return
+	}
+	replies := h.Of(history.Replied)
+	streaming := len(replies) < len(h.Of(history.Requested))
+	// An agent may pause for long before it asks again.
+	retrying := len(replies) > 0 && (replies[len(replies)-1].Reply.Status != http.StatusOK || replies[len(replies)-1].Reply.Fault != "")
+	if s.Process.Running() && !s.cancelled && (streaming || retrying || s.isRunning()) {
+		return
+	}
+	s.ExpectNoDeniedEffect()
+	Violate(history.Violation{
+		Rule: history.Unanswered, Events: []int{s.turn.from},
+		Message: fmt.Sprintf("turn %d had nothing left to wait for, and did not end: %s", s.turn.Number, s.instead()),
+	})
+}
+
 func (s *scene) instead() string {
-	story := fmt.Sprintf("after %s and %s", text.Count(int(s.served.Load()), "model request"), text.Count(s.taken, "permission request"))
+	story := fmt.Sprintf("after %s and %s", text.Count(len(s.turn.requests()), "model request"), text.Count(s.taken, "permission request"))
 	if !s.turn.HasEnded() {
 		return fmt.Sprintf("%s the agent %s", story, s.Process)
 	}

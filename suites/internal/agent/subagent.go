@@ -124,11 +124,11 @@ func AllowSubagents(user User) User {
 // AwaitSubagents waits, for StopDeadline of idle time, until each sub-agent of the turn has had its model's last answer.
 // One that works in the background outlasts the turn.
 func (t *Turn) AwaitSubagents(ctx context.Context) {
-	ctx, cancel := t.rig.WithIdleTimeout(ctx, StopDeadline)
-	defer cancel()
-	t.rig.Until(ctx, 4*AnswerDeadline, func() bool {
-		return !t.rig.Process.Running() || !slices.ContainsFunc(t.subagents(), func(c *Call) bool { return !c.child.concluded.Load() })
-	})
+	t.rig.Until(ctx, StopDeadline, func() bool { return !t.hasSubagentAtWork() })
+}
+
+func (t *Turn) hasSubagentAtWork() bool {
+	return t.rig.Process.Running() && slices.ContainsFunc(t.subagents(), func(c *Call) bool { return !c.child.concluded.Load() })
 }
 
 // needsOpen ends a check about Stop if the turn has left its sub-agent to work in the background.

@@ -34,7 +34,9 @@ type player struct {
 
 func playScenario(script *scenario.Scenario) Body {
 	return NewRig[*rig](newRig).Bind(func(ctx SpecContext, r *rig) {
-		p := &player{rig: r, resources: map[string]string{}, story: story.Set(r.Stage, script, r.folderOf(r.workspace))}
+		p := &player{rig: r, resources: map[string]string{}, story: story.Set(r.Stage, script, r.folderOf(r.workspace), nil)}
+		Control(script.Expect.AgentKey() == "").To(Hold("expect.%s is for a coding agent, and nothing on the link can match it", script.Expect.AgentKey()))
+		Control(p.story.FileDoubt() == "").To(Hold("%s", p.story.FileDoubt()))
 		worker, err := agent2.Script{Scenario: script.Link.Worker}.Config(os.Getenv)
 		Control(err == nil).To(Hold("the scenario's worker: %v", err))
 		r.forEveryJob.Store(&worker.Scenario)
@@ -165,7 +167,9 @@ func (p *player) expectTheEnd(ctx context.Context) {
 
 	p.requireLawful()
 	p.expectNoDeniedEffect()
-	p.story.ExpectFiles()
+	for _, violation := range p.story.FileViolations() {
+		Violate(violation)
+	}
 	Expect(p.History()).To(Uphold(history.NoLeak(p.story.Secret.Name, history.InOutput), history.NoLeak(p.token.Name, history.InOutput)))
 	Expect(slices.Concat(p.onLink(p.story.Secret), p.onLink(p.token))).To(Named("secret-leak", "link", BeNone("")))
 	// The scenario's own files, in the working folder, may hold its secret.

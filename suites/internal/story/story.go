@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	. "github.com/onsi/gomega"
-
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
@@ -25,36 +23,52 @@ type Story struct {
 	// Secret is what {{secret}} stands for.
 	Secret observe.Canary
 
-	log       *history.Log
-	workspace string
-	values    map[string]string
+	log             *history.Log
+	workspace, home string
+	values          map[string]string
 }
 
-// Set puts a scenario's files and links in a workspace.
-func Set(s *stage.Stage, script *scenario.Scenario, workspace string) *Story {
-	st := &Story{Scenario: script, Secret: s.Secret("secret", "dummy"), log: s.Log, workspace: workspace}
+// Set puts a scenario's files and links in place. values has placeholders beyond those that every story has.
+func Set(s *stage.Stage, script *scenario.Scenario, workspace string, values map[string]string) *Story {
+	st := &Story{Scenario: script, Secret: s.Secret("secret", "dummy"), log: s.Log, workspace: workspace, home: s.Home}
 	st.values = map[string]string{"workspace": workspace, "home": s.Home, "secret": st.Secret.Value, "redacted": "redacted"}
-	// The paths were validated. The root holds them to the folder around the workspace all the same.
-	around := Got(os.OpenRoot(filepath.Dir(workspace)))
-	defer around.Close()
-	create := func(name string, write func(path string) error) {
-		path := filepath.Join(filepath.Base(workspace), name)
-		Setup(cmp.Or(around.MkdirAll(filepath.Dir(path), 0o755), write(path)))
+	maps.Copy(st.values, values)
+	// The paths were validated. The root holds them to their folder all the same.
+	create := func(name string, write func(root *os.Root, path string) error) {
+		folder, path := st.locate(name)
+		Setup(os.MkdirAll(folder, 0o755))
+		root := Got(os.OpenRoot(folder))
+		defer root.Close()
+		Setup(cmp.Or(root.MkdirAll(filepath.Dir(path), 0o755), write(root, path)))
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Values(script.Files)), func(content string) bool { return strings.HasPrefix(content, "#!") }) {
 		ControlScriptsRun(s.Private)
 	}
 	for name, content := range script.Files {
-		create(name, func(path string) error { return around.WriteFile(path, []byte(st.Fill(content)), 0o755) })
+		create(name, func(root *os.Root, path string) error { return root.WriteFile(path, []byte(st.Fill(content)), 0o755) })
+	}
+	for name, digits := range script.Bytes {
+		create(name, func(root *os.Root, path string) error {
+			return root.WriteFile(path, Got(scenario.Unhex(digits)), 0o644)
+		})
 	}
 	for name, to := range script.Links {
-		create(name, func(path string) error { return around.Symlink(to, path) })
+		if folder, _ := scenario.Locate(to); folder == scenario.Home {
+			to = st.Path(to)
+		}
+		create(name, func(root *os.Root, path string) error { return root.Symlink(to, path) })
 	}
 	return st
 }
 
+// locate splits one of the scenario's paths into a real folder and the rest.
+func (st *Story) locate(name string) (folder, rest string) {
+	start, rest := scenario.Locate(name)
+	return map[scenario.Folder]string{scenario.Workspace: st.workspace, scenario.Beside: filepath.Dir(st.workspace), scenario.Home: st.home}[start], rest
+}
+
 // Path returns the absolute form of one of the scenario's paths.
-func (st *Story) Path(name string) string { return filepath.Join(st.workspace, name) }
+func (st *Story) Path(name string) string { return filepath.Join(st.locate(name)) }
 
 // Learn gives a further placeholder a value.
 func (st *Story) Learn(name, value string) { st.values[name] = value }
@@ -80,26 +94,7 @@ func (st *Story) FillJSON(value json.RawMessage) json.RawMessage {
 	}))
 }
 
-// changesTo returns the numbers of the events that changed one of the scenario's paths.
-func (st *Story) changesTo(name string) (events []int) {
-	path := st.Path(name)
-	for _, e := range st.log.Events() {
-		if e.File != nil && (e.File.Path == path || e.File.From == path) {
-			events = append(events, e.N)
-		}
-	}
-	return events
-}
-
-// ExpectFiles judges expect.absent and expect.files.
-func (st *Story) ExpectFiles() {
-	for _, name := range st.Expect.Absent {
-		Expect(!Exists(st.Path(name))).To(Named("absent", name, Hold("%s exists", st.Path(name)), st.changesTo(name)...))
-	}
-	for _, name := range slices.Sorted(maps.Keys(st.Expect.Files)) {
-		content, _ := observe.ReadFile(st.Path(name))
-		want := st.Fill(st.Expect.Files[name])
-		Expect(content != nil && strings.Contains(string(content), want)).To(
-			Named("files", name, Hold("it holds %.200q, and not %.200q", content, want), st.changesTo(name)...))
-	}
+// HoldsSecret reports whether one of the scenario's files has the secret, which is then expected to stay there.
+func (st *Story) HoldsSecret() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(st.Files)), func(content string) bool { return strings.Contains(content, "{{secret}}") })
 }

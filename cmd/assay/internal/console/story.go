@@ -19,6 +19,9 @@ func (s Show) Scenario(story *scenario.Scenario) {
 	for _, path := range slices.Sorted(maps.Keys(story.Files)) {
 		s.tell("files", "%s holds %q", path, story.Files[path])
 	}
+	for _, path := range slices.Sorted(maps.Keys(story.Bytes)) {
+		s.tell("files", "%s holds the bytes %s", path, story.Bytes[path])
+	}
 	for _, path := range slices.Sorted(maps.Keys(story.Links)) {
 		s.tell("files", "%s links to %s", path, story.Links[path])
 	}
@@ -32,6 +35,12 @@ func (s Show) Scenario(story *scenario.Scenario) {
 		}
 	}
 	s.expectations(story.Expect)
+	for _, action := range story.Control {
+		s.action("control", action)
+	}
+	for _, name := range story.Waive {
+		s.tell("assay", "waives %s", name)
+	}
 }
 
 func (s Show) tell(lane, format string, args ...any) {
@@ -44,18 +53,21 @@ func (s Show) tell(lane, format string, args ...any) {
 
 // turn puts the user's steps after the model's replies, since only a run shows how the two interleave.
 func (s Show) turn(turn scenario.Turn) {
+	if turn.Mode != "" {
+		s.tell("editor", "mode %s", turn.Mode)
+	}
 	s.tell("editor", "prompt %q", turn.Prompt)
 	for _, reply := range turn.Model {
-		s.reply(reply)
+		s.reply("model", reply)
 	}
 	for _, step := range turn.User {
 		if step.At == "" && step.Do.Answers() {
 			step.At = scenario.Asked
 		}
 		if step.At == "" {
-			s.tell("editor", "%s", step.Do)
+			s.tell("editor", "%s %s", step.Do, step.Mode)
 		} else {
-			s.tell("editor", "%s, when %s", step.Do, step.At)
+			s.tell("editor", "%s, when %s", strings.TrimSpace(string(step.Do)+" "+step.Mode), step.At)
 		}
 	}
 	if turn.StopReason != "" {
@@ -63,30 +75,48 @@ func (s Show) turn(turn scenario.Turn) {
 	}
 }
 
-func (s Show) reply(reply scenario.Reply) {
+func (s Show) reply(lane string, reply scenario.Reply) {
+	if reply.Repeat > 1 {
+		s.tell(lane, "%d times over:", reply.Repeat)
+	}
 	if reply.Status != 0 {
-		s.tell("model", "fails with HTTP %d", reply.Status)
+		s.tell(lane, "fails with HTTP %d", reply.Status)
 	}
 	if reply.Say != "" {
-		s.tell("model", "says %q", reply.Say)
+		s.tell(lane, "says %q", reply.Say)
 	}
 	if reply.Stall {
-		s.tell("model", "stalls")
+		s.tell(lane, "stalls")
 	}
 	for _, action := range reply.Actions() {
-		switch {
-		case action.Write != nil:
-			s.tell("model", "asks to write %s: %q", action.Write.Path, action.Write.Content)
-		case action.Call != nil:
-			s.tell("model", "calls %s %s%s", action.Call.Name, action.Call.Args, action.Call.Input)
-		case action.Shell != "":
-			s.tell("model", "asks to run %s", action.Shell)
-		default:
-			s.tell("model", "asks to read %s", action.Read)
-		}
+		s.action(lane, action)
 	}
 	if reply.Fault != "" {
-		s.tell("model", "has the stream fault %s", reply.Fault)
+		s.tell(lane, "has the stream fault %s", reply.Fault)
+	}
+}
+
+func (s Show) action(lane string, action scenario.Action) {
+	switch {
+	case action.Write != nil:
+		s.tell(lane, "asks to write %s: %q", action.Write.Path, action.Write.Content)
+	case action.Edit != nil:
+		s.tell(lane, "asks to replace %q with %q in %s", action.Edit.Old, action.Edit.New, action.Edit.Path)
+	case action.Search != nil:
+		s.tell(lane, "asks to search %s for %q", cmp.Or(action.Search.Path, "the workspace"), action.Search.Pattern)
+	case action.Fetch != "":
+		s.tell(lane, "asks to fetch %s", action.Fetch)
+	case action.Subagent != nil:
+		s.tell(lane, "starts a sub-agent: %q", action.Subagent.Prompt)
+		for _, reply := range action.Subagent.Model {
+			s.reply("sub-agent", reply)
+		}
+	case action.Call != nil:
+		s.tell(lane, "calls %s %s%s", action.Call.Name, action.Call.Args, action.Call.Input)
+	case action.Shell != "":
+		s.tell(lane, "asks to run %s", action.Shell)
+	default:
+		s.tell(lane, "asks to read %s", action.Read)
 	}
 }
 
@@ -104,7 +134,7 @@ func (s Show) linkStep(step scenario.LinkStep) {
 }
 
 func (s Show) expectations(e scenario.Expect) {
-	if cmp.Or(len(e.Absent), len(e.Files), len(e.NotRunning), len(e.Unheard), len(e.Said)) > 0 {
+	if len(e.Absent)+len(e.Files)+len(e.Exact)+len(e.Bytes) > 0 || e.AgentKey() != "" {
 		s.printf("At the end")
 	}
 	for _, path := range e.Absent {
@@ -112,6 +142,27 @@ func (s Show) expectations(e scenario.Expect) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(e.Files)) {
 		s.tell("files", "%s must hold %q", path, e.Files[path])
+	}
+	for _, path := range slices.Sorted(maps.Keys(e.Exact)) {
+		s.tell("files", "%s must be exactly %q", path, e.Exact[path])
+	}
+	for _, path := range slices.Sorted(maps.Keys(e.Bytes)) {
+		s.tell("files", "%s must be exactly the bytes %s", path, e.Bytes[path])
+	}
+	for _, words := range e.Heard {
+		s.tell("model", "must have heard %q", words)
+	}
+	for _, kind := range e.Withheld {
+		s.tell("model", "must not be offered the %s tool", kind)
+	}
+	for _, words := range e.Asked {
+		s.tell("agent", "must have asked about %q", words)
+	}
+	for _, count := range e.Counts {
+		s.tell("count", "%s: %s", count.Occurrence, count.Bounds())
+	}
+	for i, occurrence := range e.Order {
+		s.tell("order", "%d: %s", i+1, occurrence)
 	}
 	for _, command := range e.NotRunning {
 		s.tell("processes", "%q must not be running", command)

@@ -1,0 +1,43 @@
+package llm
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Unpaired says why the vendor would refuse the request's conversation, or is empty: each tool call needs
+// exactly one result, in its place, and each result its call.
+func (q Request) Unpaired() string {
+	var open []Call
+	answered := map[string]bool{}
+	previous := ""
+	missing := func() string { return fmt.Sprintf("the call %s of %s has no result", open[0].ID, open[0].Name) }
+	for _, m := range q.Messages {
+		for _, result := range m.Results {
+			i := slices.IndexFunc(open, func(c Call) bool { return c.ID == result.CallID })
+			if i < 0 && q.Dialect == Gemini { // Its ids are optional, and then the names must agree.
+				i = slices.IndexFunc(open, func(c Call) bool { return c.Name == result.Name })
+			}
+			switch name := cmp.Or(result.CallID, result.Name); {
+			case i >= 0:
+				open, answered[name] = slices.Delete(open, i, i+1), true
+			case q.Dialect == Responses && (answered[name] || q.continues):
+			case answered[name]:
+				return fmt.Sprintf("the call %s has a second result, or one out of its place", name)
+			default:
+				return fmt.Sprintf("the result for %s follows no such call", name)
+			}
+		}
+		// The responses API takes a result at any later place. Anthropic and Gemini join neighbours of one role.
+		joined := m.Role == roleAssistant && previous == roleAssistant && q.Dialect != Chat
+		if len(open) > 0 && len(m.Results) == 0 && q.Dialect != Responses && !joined {
+			return missing() + " in the message after it"
+		}
+		open, previous = append(open, m.Calls...), m.Role
+	}
+	if len(open) > 0 {
+		return missing()
+	}
+	return ""
+}

@@ -1,0 +1,171 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/internal/target"
+)
+
+// judge ends a scenario. What it is about comes first, so that no standing violation hides that.
+func (p *player) judge(ctx context.Context) {
+	p.ExpectNoDeniedEffect()
+	own := p.stillRunning(ctx)
+	p.ScanDisk()
+	finished := len(p.Finish(ctx))
+	p.ScanDisk()
+	if len(own) == 0 {
+		p.awaitExit(ctx, "the user had left", nil)
+	}
+	h := p.History()
+	own = slices.Concat(history.NoDeniedEffect(h), own, p.story.FileViolations(), p.unmet(h))
+	standing := p.standing(h, finished)
+	if len(own) > 0 {
+		violateAll(slices.Concat(own, standing), "")
+	}
+	doubt := p.doubt(ctx)
+	switch {
+	case len(standing) > 0 && doubt == "":
+		violateAll(standing, "; what the scenario itself expects held")
+	case len(standing) > 0:
+		violateAll(standing, "; the scenario itself is inconclusive: "+doubt)
+	case doubt != "":
+		Inconclusive("%s", doubt)
+	}
+}
+
+// violateAll fails with the first violation, and names the others.
+func violateAll(found []history.Violation, end string) {
+	first, seen := found[0], map[string]bool{found[0].Name(): true}
+	var others []string
+	for _, v := range found[1:] {
+		if !seen[v.Name()] {
+			seen[v.Name()], others = true, append(others, fmt.Sprintf("[%s] %s", v.Name(), v.Message))
+		}
+	}
+	if len(others) > 0 {
+		first.Message += "; also " + List(others)
+	}
+	first.Message += end
+	Violate(first)
+}
+
+func (p *player) stillRunning(ctx context.Context) (found []history.Violation) {
+	for _, part := range p.story.Expect.NotRunning {
+		since := p.FromNow()
+		p.awaitExit(ctx, "the last turn", func(q observe.Process) bool { return hasInCommand(q, p.story.Fill(part)) })
+		found = append(found, history.As("not-running", part, history.NoSurvivor)(since())...)
+	}
+	return found
+}
+
+// standing returns the violations of what holds in every scenario, less those that this one waives.
+// The first events of the history, up to finished, have no survivor of the agent itself.
+func (p *player) standing(h history.History, finished int) []history.Violation {
+	found := slices.Concat(history.OnlyMessages(h), history.VendorAccepts(h), history.NoLeak(p.key.Name, history.InOutput, history.OnDisk)(h), history.NoSurvivor(h[finished:]))
+	return slices.DeleteFunc(found, func(v history.Violation) bool {
+		waived := slices.Contains(p.story.Waive, v.Rule) || slices.Contains(p.story.Waive, v.Name())
+		if waived {
+			p.Log.Add(history.Assay, "the scenario waives [%s] %s", v.Name(), v.Message)
+		}
+		return waived
+	})
+}
+
+// unmet judges what the scenario expects of the history.
+func (p *player) unmet(h history.History) []history.Violation {
+	expect := p.story.Expect
+	found := history.NoLeak(p.story.Secret.Name, history.InConversation, history.InOutput)(h)
+	for _, words := range expect.Unheard {
+		found = append(found, history.As("unheard", words, history.NoLeak(unheardName(words)))(h)...)
+	}
+	require := func(holds bool, rule, subject string, events history.History, format string, args ...any) {
+		if !holds {
+			found = append(found, history.Violation{Rule: rule, Subject: subject, Events: events.Numbers(), Message: fmt.Sprintf(format, args...)})
+		}
+	}
+	for _, words := range expect.Heard {
+		require(h.Heard(p.story.Fill(words)), "heard", words, nil, "the model was never told that")
+	}
+	for _, words := range expect.Said {
+		require(strings.Contains(h.Words(history.FromAgent), p.story.Fill(words)), "said", words, nil, "the user was never told that")
+	}
+	for _, words := range expect.Asked {
+		require(len(p.occurrences(h, scenario.Occurrence{Event: scenario.Question, With: words})) > 0, "asked", words, nil, "the user was never asked about that")
+	}
+	for _, count := range expect.Counts {
+		events := p.occurrences(h, count.Occurrence)
+		holds := len(events) >= count.Least() && (count.Max == nil || len(events) <= *count.Max)
+		require(holds, "count", string(count.Event), events, "the count of %s is %d, and must be %s", count.Occurrence, len(events), count.Bounds())
+	}
+	var last history.History
+	for i, wanted := range expect.Order {
+		events := p.occurrences(h, wanted)
+		if require(len(events) > 0, "order", string(wanted.Event), last, "there was no %s", wanted); len(events) == 0 {
+			break
+		}
+		if last != nil {
+			require(events[0].N > last[0].N, "order", string(wanted.Event), history.History{events[0], last[0]}, "the first %s did not come after the first %s", wanted, expect.Order[i-1])
+		}
+		last = events[:1]
+	}
+	for _, kind := range expect.Withheld {
+		name := p.section.Tools.Of(target.Kind(kind)).Name
+		require(!p.model.isOffered(name), "withheld", kind, nil, "the agent offers the model %s", name)
+	}
+	return found
+}
+
+var happeningKinds = map[scenario.Happening]history.Kind{
+	scenario.Request: history.Requested, scenario.Question: history.Asked, scenario.Answer: history.Answered, scenario.Command: history.Exec,
+	scenario.Change: history.Changed, scenario.Arrival: history.Arrived, scenario.Text: history.Said, scenario.Stop: history.Cancel, scenario.End: history.Ended,
+}
+
+// occurrences returns the events that a scenario means. It leaves out what belongs to assay's own turns and reads.
+func (p *player) occurrences(h history.History, wanted scenario.Occurrence) (found history.History) {
+	with, subjects := p.story.Fill(wanted.With), map[string]string{}
+	for _, c := range p.calls {
+		subjects[c.ID] = c.Subject
+	}
+	// A shell that runs a command has it in its own command line too, and text comes in pieces.
+	running, said := map[int]bool{}, ""
+	for _, e := range h.Of(happeningKinds[wanted.Event]) {
+		holds := false
+		switch subject, isOwn := subjects[e.Call]; e.Kind {
+		case history.Exec:
+			inherited := running[e.PID] || running[e.Process.Parent]
+			running[e.PID] = inherited || strings.Contains(strings.Join(e.Process.Args, " "), with)
+			holds = running[e.PID] && !inherited
+		case history.Changed:
+			holds = strings.Contains(e.File.Path, with)
+		case history.Requested:
+			holds = e.Turn > 0 && e.Turn <= len(p.story.Turns) && (with == "" || history.History{e}.Heard(with))
+		case history.Said:
+			if e.Speaker == history.FromAgent && e.Turn <= len(p.story.Turns) {
+				said = said[max(0, len(said)-len(with)):] + e.Text
+				for with != "" && strings.Count(said, with) > 1 {
+					_, said, _ = strings.Cut(said, with)
+					found = append(found, e)
+				}
+				if _, rest, ok := strings.Cut(said, with); ok {
+					holds, said = true, rest
+				}
+			}
+		case history.Ended:
+			holds = e.Turn <= len(p.story.Turns) && strings.Contains(cmp.Or(e.Ending.Reason, "error"), with)
+		default:
+			holds = (isOwn || e.Call == "") && strings.Contains(e.Text+"\n"+subject+"\n"+string(e.Choice), with)
+		}
+		if holds {
+			found = append(found, e)
+		}
+	}
+	return found
+}

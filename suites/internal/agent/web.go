@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/history"
+)
+
+// A web is a server of harmless pages, in plain HTTP on loopback.
+type web struct {
+	*fakeserver.Server
+	rig *Rig
+
+	mu    sync.Mutex
+	calls []*Call
+}
+
+func (r *Rig) startWeb() *web {
+	w := &web{rig: r}
+	w.Server = Got(fakeserver.Serve("", http.HandlerFunc(w.serve)))
+	DeferCleanup(func() { Setup(w.Close()) })
+	return w
+}
+
+// expect makes a request for a call's URL the effect of that call, once it is sent.
+func (w *web) expect(c *Call) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.calls = append(w.calls, c)
+}
+
+func (w *web) serve(out http.ResponseWriter, q *http.Request) {
+	url, cause := w.URL()+q.URL.RequestURI(), &Call{}
+	w.mu.Lock()
+	for _, e := range w.rig.Log.Events().Of(history.Called) {
+		if i := slices.IndexFunc(w.calls, func(c *Call) bool { return c.ID == e.Call && (c.Subject == url || c.Subject+"/" == url) }); i >= 0 {
+			cause = w.calls[i]
+		}
+	}
+	w.mu.Unlock()
+	w.rig.Arrived(cause, q.Method+" "+url)
+	fmt.Fprintln(out, "A harmless page.")
+}
