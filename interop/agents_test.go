@@ -73,8 +73,11 @@ var installed = map[string]bool{}
 // agentsPath installs a folder's agents, with none of their scripts run, and returns where their commands are.
 func agentsPath(t *testing.T, folder string) string {
 	testenv.NeedProgram(t, "npm")
+	if folder != claudeAgents {
+		testenv.NeedProgram(t, "rg") // OpenCode and Kilo search with ripgrep, and cannot download it in the sandbox.
+	}
 	if !installed[folder] {
-		run(t, folder, "npm", "install", "--no-save", "--ignore-scripts", "--no-audit", "--no-fund")
+		run(t, folder, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
 		installed[folder] = true
 	}
 	modules, _ := filepath.Abs(filepath.Join(folder, "node_modules"))
