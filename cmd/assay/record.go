@@ -92,7 +92,7 @@ func proxiedModel(address string, agent record.Agent) (model *url.URL, err error
 
 func readModelRequest(r *http.Request) (read record.ModelRequest) {
 	q, err := llm.ReadRequest(r)
-	read.OffersTools = err == nil && len(q.Tools) > 0
+	read.InLoop = err == nil && len(q.Tools) > 0 && llm.InLoop(q)
 	for _, m := range q.Messages {
 		if m.Role == "user" && len(m.Results) == 0 {
 			read.Earlier, read.SincePrompt = append(read.Earlier, read.SincePrompt...), nil

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -204,5 +205,16 @@ func TestRecordUnderSignals(t *testing.T) {
 		g.Expect(exitCode(cmd.Wait())).To(Equal(code))
 		s, _ := readRecording(g, out)
 		g.Expect(s.Turns[0].Model[0].Say).To(Equal("hello"))
+	}
+}
+
+func TestRecordTakesNoSideCallForTheTurn(t *testing.T) {
+	const tools = `"tools":[{"type":"function","function":{"name":"shell"}}],`
+	for settings, want := range map[string]bool{
+		tools: true, "": false, tools + `"response_format":{"type":"json_object"},`: false, tools + `"tool_choice":"none",`: false,
+	} {
+		body := strings.NewReader(`{` + settings + `"model":"m","messages":[{"role":"user","content":"hi"}]}`)
+		request := httptest.NewRequestWithContext(t.Context(), "POST", "/v1/chat/completions", body)
+		NewWithT(t).Expect(readModelRequest(request).InLoop).To(Equal(want), settings)
 	}
 }

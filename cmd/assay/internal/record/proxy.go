@@ -17,7 +17,8 @@ import (
 
 // A ModelRequest is what a recording needs of a request to the model, in any dialect.
 type ModelRequest struct {
-	OffersTools bool
+	// InLoop is false for a side call, such as for a title, which is no part of a turn.
+	InLoop bool
 	// The calls in the conversation, before and after the user last spoke.
 	Earlier, SincePrompt []ModelCall
 }
@@ -38,21 +39,21 @@ func serveProxy(model *url.URL, read func(*http.Request) ModelRequest, s *sessio
 		// Otherwise the first byte of an answer may close the request's body under the transport.
 		_ = http.NewResponseController(w).EnableFullDuplex()
 		copied := r.Clone(r.Context())
-		// Side calls, such as for a title, offer no tools. Only the queue touches this.
-		offersTools := false
+		// Only the queue touches this.
+		inLoop := false
 		r.Body = &bodyTap{ReadCloser: r.Body, whole: func(body []byte) {
 			notes.add(len(body), func() {
 				defer notes.release(len(body))
 				copied.Body = io.NopCloser(bytes.NewReader(body))
-				if q := read(copied); q.OffersTools {
-					offersTools = true
+				if q := read(copied); q.InLoop {
+					inLoop = true
 					s.modelAsked(q)
 				}
 			})
 		}}
 		answered := func(status int) {
 			notes.add(0, func() {
-				if offersTools {
+				if inLoop {
 					s.modelAnswered(status)
 				}
 			})
