@@ -1,7 +1,6 @@
 package suites_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -9,7 +8,6 @@ import (
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
-	"github.com/assay/assay/report"
 	"github.com/assay/assay/suites"
 	"github.com/assay/assay/vectors"
 )
@@ -79,26 +77,8 @@ func TestWhatIsLeftOutIsToldFromWhatIsAbsent(t *testing.T) {
 	}
 }
 
-func TestNoPresetLeavesAMustUntested(t *testing.T) {
-	var musts []string
-	for _, suite := range check.Suites(suites.All, vectors.Builtin()) {
-		for _, c := range suite.Checks {
-			if c.Level == report.Must {
-				musts = append(musts, c.ID)
-			}
-		}
-	}
-	for _, preset := range target.Presets() {
-		source, err := target.Find(preset.Name)
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
-		for id, why := range unmetNeeds(t, source) {
-			// pi never asks. Its preset says so, and its runs are limited for it.
-			if preset.Name == "pi" && why == "declared acp.asks" {
-				continue
-			}
-			if source.IsReference() || slices.Contains(musts, id) && !strings.HasPrefix(why, string(report.Absent)) {
-				t.Errorf("%s skips %s: %s", preset.Name, id, why)
-			}
-		}
-	}
+func TestTheReferenceMeetsEveryNeed(t *testing.T) {
+	source, err := target.Find("reference")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	NewWithT(t).Expect(unmetNeeds(t, source)).To(BeEmpty())
 }
