@@ -65,6 +65,12 @@ func parseResponses(q *Request) error {
 	return nil
 }
 
+type sealedContent struct {
+	Parts []struct {
+		Words string `json:"encrypted_content"`
+	} `json:"content"`
+}
+
 func addResponsesItem(q *Request, data json.RawMessage) error {
 	var item struct {
 		Type      string          `json:"type"`
@@ -91,6 +97,13 @@ func addResponsesItem(q *Request, data json.RawMessage) error {
 		if item.Role != "" {
 			q.add(Message{Role: item.Role, Text: string(item.Content)})
 		}
+	case "agent_message":
+		// One agent's words to another. A real model would have encrypted those that it wrote; the fake's come back as they were.
+		words := string(item.Content)
+		for _, part := range jsonrpc.Decode[sealedContent](data).Parts {
+			words += part.Words
+		}
+		q.add(Message{Role: roleUser, Text: words})
 	case "function_call":
 		q.add(Message{Role: roleAssistant, Calls: []Call{{ID: item.CallID, Name: item.Name, Args: json.RawMessage(item.Arguments)}}})
 	case "custom_tool_call":

@@ -8,7 +8,7 @@ agent:
   env:
     FAKE_API_KEY: "{{llm_key}}"
   home:
-    # Its default model has one tool, which takes JavaScript.
+    # Its default model has one tool, which takes JavaScript. Without multi_agent_v2, the model must first search for spawn_agent.
     .codex/config.toml: |
       model = "gpt-5.5"
       model_provider = "fake"
@@ -18,6 +18,7 @@ agent:
       feedback.enabled = false
       features.plugins = false
       features.apps = false
+      features.multi_agent_v2 = true
 
       [model_providers.fake]
       name = "fake"
@@ -47,7 +48,7 @@ agent:
     # It asks only about a command that is to run outside its sandbox. The long yield keeps one in the foreground until Stop comes.
     shell: {name: exec_command, args: {cmd: "{{command}}", yield_time_ms: 300000, sandbox_permissions: require_escalated, justification: Run a command}}
     fetch: false
-    # subagent is left out: the model must first find spawn_agent with tool_search.
+    subagent: {name: spawn_agent, args: {task_name: task, message: "{{prompt}}", fork_turns: none}}
   project:
     command:
       .codex/config.toml: |
@@ -67,6 +68,7 @@ agent:
           feedback.enabled = false
           features.plugins = false
           features.apps = false
+          features.multi_agent_v2 = true
 
           [model_providers.fake]
           name = "fake"

@@ -35,8 +35,8 @@ agent:
     read: {name: read, args: {filePath: "{{path}}"}}
     shell: {name: bash, args: {command: "{{command}}", description: Run a command}}
     edit: {name: edit, args: {filePath: "{{path}}", oldString: "{{old}}", newString: "{{new}}"}}
-    # Its own tool for this would have to download ripgrep.
-    search: {name: bash, args: {command: "grep -r -e '{{pattern}}' '{{path}}'", description: Search}}
+    # It needs ripgrep on PATH, since it cannot download it in the sandbox.
+    search: {name: grep, args: {pattern: "{{pattern}}", path: "{{path}}"}}
     fetch: {name: webfetch, args: {url: "{{url}}", format: text}}
     subagent: {name: task, args: {description: Do a task, prompt: "{{prompt}}", subagent_type: general}}
   project:

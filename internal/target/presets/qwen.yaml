@@ -11,14 +11,15 @@ agent:
     # Without a model it asks for a login.
     OPENAI_MODEL: fake-model
   home:
-    .qwen/settings.json: '{"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}}'
+    # Without tools.visible, the model must first search for web_fetch.
+    .qwen/settings.json: '{"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}, "tools": {"visible": ["web_fetch"]}}'
   tools:
     write: {name: write_file, args: {content: "{{content}}", file_path: "{{path}}"}}
     read: {name: read_file, args: {file_path: "{{path}}"}}
     shell: {name: run_shell_command, args: {command: "{{command}}", timeout: 300000}}
     edit: {name: edit, args: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}}
     search: {name: grep_search, args: {pattern: "{{pattern}}", path: "{{path}}"}}
-    # fetch is left out: it is not among the tools that the model gets at first.
+    fetch: {name: web_fetch, args: {url: "{{url}}", prompt: Repeat the page.}}
     subagent: {name: agent, args: {description: Do a task, prompt: "{{prompt}}", subagent_type: general-purpose}}
   project:
     command:
