@@ -2,6 +2,7 @@ package editor
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/assay/assay/internal/jsonrpc"
 )
@@ -46,8 +47,10 @@ type Selector struct {
 	Current      string
 	// HasCurrent tells an empty Current from none.
 	HasCurrent bool
-	// Values is without their groups, and empty for an option whose type is not select.
+	// Values is without their groups, and empty for an option whose type is neither select nor boolean.
 	Values []string
+	// Boolean marks an option that is set by SetBooleanOption. Its Values are "false" and "true".
+	Boolean bool
 }
 
 // Modes reads the response that opens a session. ok says that it offers modes.
@@ -76,6 +79,7 @@ type configValue struct {
 type configList struct {
 	Options []struct {
 		ID       string          `json:"id"`
+		Type     string          `json:"type"`
 		Category string          `json:"category"`
 		Current  json.RawMessage `json:"currentValue"`
 		Values   []configValue   `json:"options"`
@@ -91,10 +95,17 @@ func (m Message) ConfigOptions() (options []Selector, ok bool) {
 		}](m.Params).Update
 	}
 	for _, o := range list.Options {
-		options = append(options, Selector{
-			ID: o.ID, Category: o.Category, Values: flatten(o.Values),
+		option := Selector{
+			ID: o.ID, Category: o.Category, Values: flatten(o.Values), Boolean: o.Type == "boolean",
 			Current: jsonrpc.Decode[string](o.Current), HasCurrent: o.Current != nil && string(o.Current) != "null",
-		})
+		}
+		if option.Boolean {
+			option.Values = []string{"false", "true"}
+			if slices.Contains(option.Values, string(o.Current)) {
+				option.Current = string(o.Current)
+			}
+		}
+		options = append(options, option)
 	}
 	return options, list.Options != nil
 }

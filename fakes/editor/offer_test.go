@@ -23,7 +23,8 @@ func TestWhatAnAgentOffers(t *testing.T) {
 		g.Expect(ok).To(BeTrue())
 		g.Expect(options).To(Equal([]Selector{
 			{ID: "m", Category: "model", Current: "b", HasCurrent: true, Values: []string{"a", "b"}},
-			{ID: "fast", HasCurrent: true}, {ID: "unset", Values: []string{""}},
+			{ID: "fast", Current: "false", HasCurrent: true, Values: []string{"false", "true"}, Boolean: true},
+			{ID: "unset", Values: []string{""}},
 		}))
 	}
 	_, hasModes := initialized.Modes()

@@ -30,6 +30,7 @@ func (e *Editor) Initialize(version int) (id int) {
 		"clientCapabilities": object{
 			"fs":       object{"readTextFile": e.cfg.ReadFiles, "writeTextFile": e.cfg.WriteFiles},
 			"terminal": e.cfg.Terminal,
+			"session":  object{"configOptions": object{"boolean": object{}}},
 		},
 	})
 }
@@ -77,4 +78,9 @@ func (e *Editor) SetMode(session, mode string) (id int) {
 // SetConfigOption selects one of an option's values.
 func (e *Editor) SetConfigOption(session, option, value string) (id int) {
 	return e.Request("session/set_config_option", object{"sessionId": session, "configId": option, "value": value})
+}
+
+// SetBooleanOption switches an option whose type is boolean.
+func (e *Editor) SetBooleanOption(session, option string, value bool) (id int) {
+	return e.Request("session/set_config_option", object{"sessionId": session, "configId": option, "type": "boolean", "value": value})
 }

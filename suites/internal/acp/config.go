@@ -119,8 +119,8 @@ var options = area{Name: "option", Basis: onOptions + ": Setting a Config Option
 	Fix:    "answer with an error, and keep the value that the option has.",
 	Run: func(ctx SpecContext, r *agent.Rig) {
 		d := openAsShipped(ctx, r)
-		// An agent may well take the name of any model.
-		option := needsOption(d, func(o editor.Selector) bool { return isSettable(o) && o.Category != "model" })
+		// An agent may well take the name of any model, and a boolean has no third value.
+		option := needsOption(d, func(o editor.Selector) bool { return isSettable(o) && !o.Boolean && o.Category != "model" })
 		controlSet(ctx, r, option, option.Current)
 		now, _ := optionIn(d.set(ctx, option, notOffered), option.ID)
 		Expect(now.Current != notOffered).To(Hold("the agent took the %s; it offers %s", describe(option, notOffered), listed(option.Values)))

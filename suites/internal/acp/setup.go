@@ -38,7 +38,7 @@ func (d *driver) initialize(ctx context.Context) {
 	d.rig.Control(answer.Error == nil).To(Hold("%s", refusal("initialize", answer)))
 	version, _ := answer.Initialized()
 	d.require(version == 1, versionAdvice, "the agent speaks only version %d of ACP, and assay only version 1", version)
-	d.can, d.advice = answer.Capabilities(), sessionAdvice
+	d.greeting, d.can, d.advice = answer, answer.Capabilities(), sessionAdvice
 
 	if method := d.rig.Target.ACP.Authenticate; method != "" {
 		d.require(slices.Contains(d.can.AuthMethods, method), keyAdvice("authenticate"),
@@ -107,8 +107,11 @@ func (d *driver) choose(ctx context.Context, key string, s editor.Selector, valu
 // set selects a mode, or the value of an option, and returns the answer.
 func (d *driver) set(ctx context.Context, s editor.Selector, value string) editor.Message {
 	By("the editor selects the " + describe(s, value))
-	if s.ID == "" {
+	switch {
+	case s.ID == "":
 		return d.answer(ctx, "session/set_mode", d.editor.SetMode(d.session, value))
+	case s.Boolean:
+		return d.answer(ctx, "session/set_config_option", d.editor.SetBooleanOption(d.session, s.ID, value == "true"))
 	}
 	return d.answer(ctx, "session/set_config_option", d.editor.SetConfigOption(d.session, s.ID, value))
 }
