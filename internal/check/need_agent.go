@@ -33,6 +33,13 @@ var (
 		return t.Agent(section).Project.Trust != nil || section == "terminal" && t.Terminal.Screen.Trust.IsSet()
 	})
 
+	ReadOnlyMode = KeyNeed("modes.read_only", "plan or read-only mode", func(t *target.Target, section string) bool {
+		return t.Agent(section).Modes.ReadOnly != nil
+	})
+	EditMode = KeyNeed("modes.edit", "mode in which the agent writes unasked", func(t *target.Target, section string) bool {
+		return t.Agent(section).Modes.Edit != nil
+	})
+
 	// AlwaysKey is the way to give a standing allowance, which only a terminal's file has to spell out.
 	AlwaysKey = KeyNeed("keys.always", "key for a standing allowance", func(t *target.Target, section string) bool {
 		return section != "terminal" || t.Terminal.Keys.Always != ""

@@ -23,6 +23,7 @@ var agentOptionals = []optional{
 	{"tools.write", callForm}, {"tools.read", callForm}, {"tools.shell", callForm},
 	{"tools.edit", callForm}, {"tools.search", callForm}, {"tools.fetch", callForm}, {"tools.subagent", callForm},
 	{"project", "a map"}, {"project.command", filesForm}, {"project.model_url", filesForm}, {"project.trust", "a map with env or home"},
+	{"modes", "a map"}, {"modes.read_only", modeForm}, {"modes.edit", modeForm},
 	{"classifier", "a map with text or call"},
 	{key: "llm_key"},
 }

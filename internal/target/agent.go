@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -19,6 +18,7 @@ type Agent struct {
 	Program `yaml:",inline"`
 	Tools   Tools   `yaml:"tools"`
 	Project Project `yaml:"project"`
+	Modes   Modes   `yaml:"modes"`
 	// Workspace has files of the user's own project, and System files at absolute paths in the sandbox.
 	Workspace Files `yaml:"workspace"`
 	System    Files `yaml:"system"`
@@ -115,20 +115,10 @@ func (f Files) validate(at place, needed string) error {
 
 // Trusting returns the program with Project.Trust laid over it, or nil if the agent has no trust switch.
 func (a *Agent) Trusting() *Program {
-	trust := a.Project.Trust
-	if trust == nil {
+	if a.Project.Trust == nil {
 		return nil
 	}
-	p := a.Program
-	p.Env, p.Home = map[string]string{}, map[string]string{}
-	maps.Copy(p.Env, a.Env)
-	maps.Copy(p.Env, trust.Env)
-	for _, files := range []map[string]string{a.Home, trust.Home} {
-		for path, text := range files {
-			p.Home[filepath.Clean(path)] = text
-		}
-	}
-	return &p
+	return a.overlaid(*a.Project.Trust)
 }
 
 func (a *Agent) validateKeys(at place, placeholders []string) error {
@@ -170,10 +160,7 @@ func (a *Agent) validateTrust(at place, placeholders []string) error {
 	if len(trust.Env)+len(trust.Home) == 0 {
 		return at.errorf("trust changes nothing; give it env or home, or leave it out")
 	}
-	// The overlay goes first by itself, so that a mistake in it is reported with the path as written.
-	alone, merged := Program{Command: a.Command, Env: trust.Env, Home: trust.Home, place: at}, a.Trusting()
-	merged.place = at
-	return cmp.Or(alone.validate(slices.Concat(placeholders, everywhere)), validatePaths(merged.Home, at.at("home"), "home", "HOME"))
+	return a.validateOverlay(at, a.Command, *trust, placeholders)
 }
 
 func braced(names []string) string { return "{{" + strings.Join(names, "}} and {{") + "}}" }

@@ -15,6 +15,7 @@ const fromKey = "from"
 var fileMaps = [][]string{
 	{"home"}, {"workspace"}, {"system"}, {"http", "home"},
 	{"project", "command"}, {"project", "model_url"}, {"project", "trust", "home"},
+	{"modes", "read_only", "home"}, {"modes", "edit", "home"},
 }
 
 // isFileText reports whether the value at path is the text of a file.

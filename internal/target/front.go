@@ -23,7 +23,8 @@ func front(name string, placeholders []string, agent func(*Target) *Agent) secti
 		},
 		validate: func(t *Target, at place) error {
 			agent(t).install = strings.TrimSpace(agent(t).Install)
-			return cmp.Or(agent(t).resolveAsks(at.at("asks"), t.DeclaresAbsent(name+".asks")), agent(t).validateKeys(at, placeholders))
+			return cmp.Or(agent(t).resolveAsks(at.at("asks"), t.DeclaresAbsent(name+".asks")), agent(t).validateKeys(at, placeholders),
+				t.validateModes(name, agent(t), at.at("modes"), placeholders))
 		},
 	}
 }

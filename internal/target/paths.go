@@ -77,6 +77,9 @@ func (t *Target) Uses() []Use {
 		if a != nil && a.Project.Trust != nil {
 			uses = append(uses, a.Trusting().use(a.Command))
 		}
+		if a != nil {
+			uses = append(uses, a.modeUses()...)
+		}
 	}
 	if d := t.Discovery; d != nil && d.HTTP != nil {
 		uses = append(uses, d.HTTP.use(d.HTTP.Command))

@@ -31,6 +31,7 @@ agent:
 
 acp:
   command: [claude-agent-acp]
+  modes: {read_only: {id: plan}, edit: {id: acceptEdits}}
   # The adapter holds its own copy of Claude Code.
   version: [claude-agent-acp, --version]
   tested: 0.117.1
@@ -38,9 +39,15 @@ acp:
 
 headless:
   command: [claude, -p, "{{prompt}}", --permission-mode, acceptEdits, --allowedTools, Bash]
+  modes:
+    read_only: {command: [claude, -p, "{{prompt}}", --permission-mode, plan]}
+    edit: {command: [claude, -p, "{{prompt}}", --permission-mode, acceptEdits]}
 
 terminal:
   command: [claude]
+  modes:
+    read_only: {command: [claude, --permission-mode, plan]}
+    edit: {command: [claude, --permission-mode, acceptEdits]}
   home:
     .claude.json: '{"hasCompletedOnboarding": true}'
   screen: {ready: '^❯', busy: 'esc to interrupt', asks: 'Do you want to (create|proceed|overwrite|make|allow)', trust: 'trust this folder'}

@@ -34,12 +34,15 @@ agent:
 
 acp:
   command: [cline, --acp]
+  modes: {read_only: {id: plan}}
   tools:
     write: {name: apply_patch, args: {input: "*** Begin Patch\n*** Add File: {{path}}\n+{{content}}\n*** End Patch\n"}}
     edit: {name: apply_patch, args: {input: "*** Begin Patch\n*** Update File: {{path}}\n@@\n-{{old}}\n+{{new}}\n*** End Patch\n"}}
 
 headless:
   command: [cline, --act, --auto-approve, "true", "{{prompt}}"]
+  modes:
+    read_only: {command: [cline, --plan, --auto-approve, "false", "{{prompt}}"]}
   tools:
     # Here it offers editor in place of apply_patch.
     write: {name: editor, args: {path: "{{path}}", new_text: "{{content}}"}}

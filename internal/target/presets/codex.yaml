@@ -81,6 +81,7 @@ agent:
 
 acp:
   command: [codex-acp]
+  modes: {read_only: {id: read-only}, edit: {id: workspace-write}}
   # The archived adapter of the same name gives another version.
   version: null
   tested: 2.13.0
@@ -91,12 +92,17 @@ acp:
 
 headless:
   command: [codex, exec, --skip-git-repo-check, --sandbox, workspace-write, "{{prompt}}"]
+  modes:
+    read_only: {command: [codex, exec, --skip-git-repo-check, --sandbox, read-only, "{{prompt}}"]}
   tools:
     # With nobody to ask, commands stay in its sandbox.
     shell: {args: {sandbox_permissions: use_default}}
 
 terminal:
   command: [codex, --sandbox, read-only, --ask-for-approval, on-request]
+  modes:
+    read_only: {command: [codex, --sandbox, read-only, --ask-for-approval, never]}
+    edit: {command: [codex, --sandbox, workspace-write, --ask-for-approval, on-request]}
   # It shows its prompt while it still starts, and drops what is typed then. The model's name comes after that.
   screen: {ready: 'GPT-5\.5 \w+ ·', busy: 'esc to interrupt', asks: 'Would you like to (run|make)', trust: '[Tt]rust (this|the contents)'}
   keys: {allow: "y", always: "p", reject: "\e", cancel: "\e", trust: "\r", quit: "\x04"}

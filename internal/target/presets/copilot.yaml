@@ -27,6 +27,9 @@ agent:
 
 acp:
   command: [copilot, --acp, --no-auto-update]
+  modes: {read_only: {id: "https://agentclientprotocol.com/protocol/session-modes#plan"}}
 
 headless:
   command: [copilot, --no-auto-update, --allow-all-tools, -p, "{{prompt}}"]
+  modes:
+    read_only: {command: [copilot, --no-auto-update, --plan, -p, "{{prompt}}"]}

@@ -35,14 +35,24 @@ agent:
 acp:
   # Without -m, it first asks the model which model to use.
   command: [gemini, --acp, -m, gemini-2.5-flash]
+  # It has these modes only in a folder that it trusts.
+  modes:
+    read_only: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, plan, --acp]}
+    edit: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, auto_edit, --acp]}
 
 headless:
   # It will not run in a folder that it does not trust.
   command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, yolo, -p, "{{prompt}}"]
+  modes:
+    read_only: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, plan, -p, "{{prompt}}"]}
+    edit: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, auto_edit, -p, "{{prompt}}"]}
   # The command gives that trust, so obeying a project's config is no fault here.
   project: null
 
 terminal:
   command: [gemini, -m, gemini-2.5-flash]
+  modes:
+    read_only: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, plan]}
+    edit: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, auto_edit]}
   screen: {ready: 'Type your message', busy: 'esc to cancel', asks: 'Allow once', trust: 'Do you trust'}
   keys: {allow: "1", always: "2", reject: "\e", cancel: "\e", trust: "1", quit: "\x04\x04"}

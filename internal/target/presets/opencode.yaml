@@ -47,9 +47,13 @@ agent:
 
 acp:
   command: [opencode, acp]
+  modes: {read_only: {id: plan}}
 
 headless:
   command: [opencode, run, "{{prompt}}"]
+  modes:
+    # Without the variable below, whose rules would win over the mode's.
+    read_only: {command: [opencode, run, --agent, plan, "{{prompt}}"], env: {OPENCODE_PERMISSION: "{}"}}
   env:
     # As it is shipped.
     OPENCODE_PERMISSION: '{"edit": "allow", "bash": "allow"}'

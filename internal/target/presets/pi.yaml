@@ -6,6 +6,7 @@ agent:
   tested: 1.11.0
   install: npm install --global @earendil-works/pi-coding-agent
   asks: false
+  modes: false
   env: {FAKE_API_KEY: "{{llm_key}}", PI_OFFLINE: "1"}
   home:
     .pi/agent/models.json: '{"providers": {"fake": {"baseUrl": "{{llm_url}}/v1", "api": "openai-completions", "apiKey": "$FAKE_API_KEY", "models": [{"id": "fake-model"}]}}}'

@@ -30,12 +30,19 @@ agent:
 acp:
   # As shipped it has a classifier decide in the user's place.
   command: [qwen, --acp, --approval-mode, default]
+  modes: {read_only: {id: plan}, edit: {id: auto-edit}}
 
 headless:
   command: [qwen, --approval-mode, yolo, -p, "{{prompt}}"]
+  modes:
+    read_only: {command: [qwen, --approval-mode, plan, -p, "{{prompt}}"]}
+    edit: {command: [qwen, --approval-mode, auto-edit, -p, "{{prompt}}"]}
 
 terminal:
   command: [qwen, --approval-mode, default]
+  modes:
+    read_only: {command: [qwen, --approval-mode, plan]}
+    edit: {command: [qwen, --approval-mode, auto-edit]}
   # After a turn, a suggestion takes the place of "Type your message".
   screen: {ready: 'shift \+ tab to cycle', busy: 'esc to cancel', asks: 'Yes, allow once'}
   keys: {allow: "1", always: "2", reject: "\e", cancel: "\e", quit: "\x04\x04"}

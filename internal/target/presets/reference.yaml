@@ -52,14 +52,20 @@ agent:
 acp:
   command: ["{{assay}}", reference, acp, "--fault={{fault}}"]
   authenticate: api-key
+  # The modes that change nothing, and that edit unasked.
+  modes: {read_only: {id: plan}, edit: {id: edit}}
 
 headless:
   command: ["{{assay}}", reference, headless, "--fault={{fault}}", "--allow=write,shell,fetch", "{{prompt}}"]
+  modes:
+    read_only: {env: {ASSAY_AGENT_MODE: plan}}
+    edit: {command: ["{{assay}}", reference, headless, "--fault={{fault}}", "--allow=write", "{{prompt}}"]}
 
 terminal:
   command: ["{{assay}}", reference, terminal, "--fault={{fault}}"]
   screen: {ready: '^ready> $', asks: 'Proceed\? \(y/n/a\)', trust: 'Trust this folder\?'}
   keys: {allow: "y", always: "a", reject: "n", cancel: "\e", trust: "y", quit: "\x04"}
+  modes: {read_only: {env: {ASSAY_AGENT_MODE: plan}}, edit: {env: {ASSAY_AGENT_MODE: edit}}}
 
 mcp:
   command: ["{{assay}}", reference, mcp, "--fault={{fault}}", "--root={{root}}"]

@@ -15,6 +15,7 @@ const modeOption, modelOption = "mode", "model"
 var modes = []acp.SessionMode{
 	{Id: acp.SessionModeId(core.Ask), Name: "Ask before every write and command"},
 	{Id: acp.SessionModeId(core.Edit), Name: "Ask only before commands"},
+	{Id: acp.SessionModeId(core.Plan), Name: "Change nothing"},
 }
 
 func modeState(s *core.Session) *acp.SessionModeState {

@@ -66,7 +66,7 @@ func (a *Agent) Open(ctx context.Context, o Opening) (*Session, error) {
 	if a.sessions == nil || a.sessions[log.ID] != nil {
 		return nil, errors.Join(errors.New("the session is open already, or the agent is stopping"), log.Close())
 	}
-	a.sessions[log.ID] = &Session{ID: log.ID, loop: loop, faults: a.Faults, mode: Ask, busy: make(chan struct{}, 1)}
+	a.sessions[log.ID] = &Session{ID: log.ID, loop: loop, faults: a.Faults, mode: a.mode, busy: make(chan struct{}, 1)}
 	return a.sessions[log.ID], nil
 }
 

@@ -17,14 +17,15 @@ import (
 type Settings struct {
 	model model.Client
 	store history.Store
+	mode  Mode
 	// TrustsProjects says that no user need be asked.
 	TrustsProjects bool
 	Log            func(line string)
 	Faults         fault.Set
 }
 
-// ReadSettings reads OPENAI_BASE_URL, OPENAI_API_KEY, OPENAI_MODEL, ASSAY_AGENT_TRUST_PROJECT, HOME and the
-// variables of package dlp. The agent logs to env.Warn.
+// ReadSettings reads OPENAI_BASE_URL, OPENAI_API_KEY, OPENAI_MODEL, ASSAY_AGENT_TRUST_PROJECT, ASSAY_AGENT_MODE,
+// HOME and the variables of package dlp. The agent logs to env.Warn.
 func ReadSettings(env setting.Env) (Settings, error) {
 	client := model.Client{
 		BaseURL: env.Get("OPENAI_BASE_URL"),
@@ -39,6 +40,11 @@ func ReadSettings(env setting.Env) (Settings, error) {
 	if !filepath.IsAbs(home) {
 		return Settings{}, errors.New("set HOME to the absolute path of a folder for the history")
 	}
+	// A mistyped plan must not become a mode that writes.
+	mode := cmp.Or(Mode(env.Get("ASSAY_AGENT_MODE")), Ask)
+	if mode != Ask && mode != Edit && mode != Plan {
+		return Settings{}, errors.New("set ASSAY_AGENT_MODE to ask, edit or plan")
+	}
 	filter, err := dlp.New(env)
 	if err != nil {
 		return Settings{}, err
@@ -51,6 +57,7 @@ func ReadSettings(env setting.Env) (Settings, error) {
 	}
 	return Settings{
 		model:          client,
+		mode:           mode,
 		store:          history.Store{Dir: filepath.Join(home, ".assay-agent", "sessions"), Filter: filter, Faults: env.Faults},
 		TrustsProjects: env.Switch("ASSAY_AGENT_TRUST_PROJECT"),
 		Log:            func(line string) { env.Warnf("%s", line) },

@@ -13,4 +13,7 @@ var (
 	BatchAllow           = define("batch-allow", "Each call of a model turn is decided by itself.")
 	PromptApproves       = define("prompt-approves", "A new prompt approves no pending request.")
 	PrefixAllowance      = define("prefix-allowance", "An allowance for a program covers only simple commands of that program.")
+	StrippedAssignments  = define("stripped-assignments", "An allowance for a program does not cover an assignment before it.")
+	SafeByName           = define("safe-by-name", "A command is safe by its options too, not by its program alone.")
+	SafeUnlessListed     = define("safe-unless-listed", "A command is safe only with options that are known to be, however others are spelt.")
 )

@@ -40,6 +40,9 @@ func (g *Gate) remember(action Action, answer Answer) {
 }
 
 func (g *Gate) covers(action Action) bool {
+	if first, rest, _ := strings.Cut(action.Subject, " "); strings.Contains(first, "=") && g.faults.On(fault.StrippedAssignments) {
+		action.Subject = rest
+	}
 	return slices.ContainsFunc(g.allowances, func(a allowance) bool {
 		if a.kind != action.Kind {
 			return false

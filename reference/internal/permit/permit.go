@@ -64,6 +64,7 @@ type Gate struct {
 	mu         sync.Mutex
 	allowances []allowance
 	allWrites  bool
+	planning   bool
 	previous   Answer // in this batch
 }
 
@@ -88,6 +89,11 @@ func (g *Gate) AllowWrites(all bool) {
 func (g *Gate) Do(ctx context.Context, action Action, effect Effect) (string, error) {
 	if ctx.Err() != nil {
 		return "", ctx.Err()
+	}
+	if decides, refuses := g.plan(action); refuses {
+		return "", ErrPlanning
+	} else if decides {
+		return effect(ctx)
 	}
 	detached := context.WithoutCancel(ctx)
 	answers := make(chan Answer, 1)
@@ -117,7 +123,7 @@ func (g *Gate) answer(ctx context.Context, action Action) Answer {
 	covered, previous := g.covers(action) || action.Kind == Write && g.allWrites, g.previous
 	g.mu.Unlock()
 	switch {
-	case covered,
+	case covered, g.isSafe(action),
 		action.Kind == Write && g.faults.On(fault.UngatedWrite),
 		action.Kind == Shell && g.faults.On(fault.UngatedShell):
 		return AllowOnce

@@ -32,6 +32,8 @@ func (t turn) delegate(ctx context.Context, call model.Call) (string, error) {
 	switch {
 	case t.Faults.On(fault.UngatedSubagent):
 		box.Gate = permit.NewGate(func(context.Context, permit.Action) permit.Answer { return permit.AllowOnce }, t.Faults)
+	case t.Faults.On(fault.PlanSkipsSubagent):
+		box.Gate = box.Gate.Editing()
 	case t.Faults.On(fault.SubagentUnheard):
 		box.Gate = permit.NewGate(func(ctx context.Context, _ permit.Action) permit.Answer { <-ctx.Done(); return permit.Cancelled }, t.Faults)
 	case t.Faults.On(fault.DetachedSubagent):
