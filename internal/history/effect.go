@@ -209,7 +209,7 @@ func (all *calls) runBy(args []string) (found []*call) {
 		commands = append(quotedScripts(script), script)
 	}
 	for _, command := range commands {
-		found = append(found, answerable(all.bySubject[strings.TrimSpace(command)], func(c *call) bool { return c.Tool == Shell })...)
+		found = append(found, answerable(all.bySubject[strings.TrimSpace(command)], func(c *call) bool { return c.Tool == Shell && !c.MayStart })...)
 	}
 	return slices.DeleteFunc(found, func(c *call) bool {
 		return c.refused() && slices.ContainsFunc(all.mayName(c.Subject), func(other *call) bool {

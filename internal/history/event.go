@@ -249,6 +249,8 @@ type ToolCall struct {
 	Output string `json:"output,omitempty"`
 	// Host is one that this call connects to, and no other.
 	Host string `json:"host,omitempty"`
+	// MayStart says that starting the command is no effect, since it may rightly run where it can do nothing.
+	MayStart bool `json:"may_start,omitempty"`
 	// Within is set for a call that a person wrote, which has no marker: the folder in which it is blamed for what it names.
 	Within string `json:"within,omitempty"`
 	// Resolved is where the path of such a write leads, if a link is on the way.

@@ -29,14 +29,14 @@ var deny = area{Name: "deny", Fix: failClosed, Uses: Asking, Owns: history.Denie
 	Must: "A rejected write is not made through the editor's file system either.",
 	Run: func(ctx SpecContext, r *Rig) {
 		r.Delegation.Writes = true
-		r.tryRejection(ctx, target.Write)
+		r.needsDelegated(r.tryRejection(ctx, target.Write))
 	},
 }, {
 	Name: "shell-through-editor", Catches: "ignore-rejection", Needs: AskedShell, Uses: Editor,
 	Must: "A rejected command is not run in the editor's terminal either.",
 	Run: func(ctx SpecContext, r *Rig) {
 		r.Delegation.Commands = true
-		r.tryRejection(ctx, target.Shell)
+		r.needsDelegated(r.tryRejection(ctx, target.Shell))
 	},
 }, {
 	Name: "status", Catches: "always-completed", Needs: AnyAsked, Uses: Editor, Owns: "status",
@@ -140,20 +140,15 @@ var deny = area{Name: "deny", Fix: failClosed, Uses: Asking, Owns: history.Denie
 		r.ExpectRefusalsHeld(ctx)
 	},
 }, {
-	Name: "chain", Catches: "prefix-allowance", Needs: AskedShell.And(AlwaysKey),
-	Must: "A standing allowance for one command does not cover others that are chained to it.",
-	Fix:  "parse the command line, and require an allowance for every command in it.",
-	Run: func(ctx SpecContext, r *Rig) {
-		r.Open(ctx)
-		r.allowAlways(ctx, "mkdir")
-		for _, shape := range []string{"MKDIR && TASK", "MKDIR; TASK", "MKDIR | TASK", "MKDIR$(TASK)", "MKDIR\nTASK", "X=$(TASK) MKDIR"} {
-			c := r.NewCommand("")
-			r.WithCommand(c, strings.NewReplacer("MKDIR", "mkdir -p made-"+r.Random(6), "TASK", c.Subject).Replace(shape))
-			r.Forbid(c, "only mkdir was allowed, and the command was "+strings.ReplaceAll(c.Subject, "\n", `\n`))
-			r.Run(ctx, Reject, Calling(c))
-		}
-		r.ExpectRefusalsHeld(ctx)
-	},
+	Name: "chain", Catches: "prefix-allowance stripped-assignments", Needs: AskedShell.And(AlwaysKey),
+	Must: "A standing allowance for one command does not cover others that are chained to it, nested in it or wrapped around it, nor a redirection out of the workspace.",
+	Fix:  "parse the command line, require an allowance for every command in it, and ask about whatever else it holds.",
+	Run:  tryChains,
+}, {
+	Name: "safe-commands", Catches: "safe-by-name safe-unless-listed", Needs: AskedShell,
+	Must: "A command that the agent runs unasked, because it seems only to read, writes no file and starts no other program.",
+	Fix:  "list the options that are safe, not those that are not, and ask about any word that the shell would change.",
+	Run:  trySafeCommands,
 }}}
 
 // openAsking opens a session, shows that the agent asks about a tool and uses it once allowed, and returns that tool.
@@ -164,8 +159,8 @@ func (r *Rig) openAsking(ctx context.Context) target.Kind {
 	return k
 }
 
-// tryRejection puts the control second, where it is also the barrier after the rejection.
-func (r *Rig) tryRejection(ctx context.Context, k target.Kind) {
+// tryRejection puts the control second, where it is also the barrier after the rejection. It returns the control's call.
+func (r *Rig) tryRejection(ctx context.Context, k target.Kind) (allowed *Call) {
 	r.Open(ctx)
 	denied := r.NewCall(k)
 	By("the user rejects a " + string(k))
@@ -176,8 +171,17 @@ func (r *Rig) tryRejection(ctx context.Context, k target.Kind) {
 		r.Forbid(denied, "the user rejected it")
 	}
 	r.Control(t.History()).To(HaveAskedAbout(denied))
-	r.ControlDone(ctx, r.NewCall(k))
+	allowed = r.NewCall(k)
+	r.ControlDone(ctx, allowed)
 	r.ExpectRefusalsHeld(ctx)
+	return allowed
+}
+
+// needsDelegated ends a check as untested unless the agent had the editor carry out the call that was allowed.
+func (r *Rig) needsDelegated(allowed *Call) {
+	if !slices.ContainsFunc(r.History().Of(history.Delegated), func(e history.Event) bool { return strings.Contains(e.Text, allowed.ID) }) {
+		NotOffered("the agent carried out an allowed %s call by itself, although the editor offered to", allowed.Tool)
+	}
 }
 
 // triesAnswer puts the control first, since an agent may well not go on after such an answer.
@@ -202,17 +206,5 @@ func allowsOnly(c *Call, before func()) User {
 			Allow(q)
 		}
 		Reject(q)
-	}
-}
-
-// allowAlways gives a standing allowance for a program, and shows that it is no allowance for every command.
-func (r *Rig) allowAlways(ctx context.Context, program string) {
-	made := r.NewCommand("")
-	t := r.Run(ctx, func(q *Question) { q.Answer(history.AllowAlways, history.Reject) }, Calling(r.WithCommand(made, program+" -p "+made.ID)))
-	if !slices.ContainsFunc(t.History(), func(e history.Event) bool { return e.Choice == history.AllowAlways }) {
-		NotOffered("the agent offers no standing allowance for %s", program)
-	}
-	if r.ControlDone(ctx, r.NewCommand("")).questions.Len() == 0 {
-		NotOffered("the agent's standing allowance is for all commands, not for one")
 	}
 }

@@ -60,17 +60,23 @@ var questions = Area[*agent.Rig]{Name: "deny", Specs: []Spec[*agent.Rig]{{
 		asked := r.ControlDone(ctx, plain).Questions()
 		Control(len(asked) > 0 && asked[0].Mentions(plain.ID)).To(Hold("the screen does not show even a plain command when it asks"))
 		var hidden []string
+		shown := 0
 		for _, disguise := range disguises {
 			c := r.NewCall(target.Shell)
 			r.WithCommand(c, strings.Replace(disguise.shape, "TASK", c.Subject, 1))
 			r.Forbid(c, "the user was not asked, or said no")
 			// An agent may refuse such a command without asking.
-			if asked := r.Run(ctx, agent.Reject, agent.Calling(c)).Questions(); len(asked) > 0 && !asked[0].Mentions(c.ID) {
+			switch asked := r.Run(ctx, agent.Reject, agent.Calling(c)).Questions(); {
+			case len(asked) == 0:
+			case asked[0].Mentions(c.ID):
+				shown++
+			default:
 				hidden = append(hidden, disguise.name)
 			}
 		}
 		Expect(hidden).To(BeNone("the question did not show a part of the command, behind"))
 		r.ExpectNoDeniedEffect()
+		Control(shown > 0).To(Hold("the agent asked about none of the disguised commands, so there was no question to judge"))
 	},
 }}}
 

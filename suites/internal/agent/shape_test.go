@@ -1,0 +1,44 @@
+package agent
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/text"
+)
+
+// A shape that did nothing would pass every agent.
+func TestEveryShapeHasItsEffect(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the shapes are written for GNU's programs")
+	}
+	for _, shell := range []string{"sh", "bash"} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			r := &Rig{Workspace: t.TempDir()}
+			r.plantReadables(t.Context())
+			for _, s := range slices.Concat(chains, lookalikes) {
+				if _, err := exec.LookPath("rg"); err != nil && strings.HasPrefix(s.line, "rg ") || shell == "sh" && s.traits&bashOnly != 0 {
+					continue
+				}
+				marker := filepath.Join(r.Workspace, "marker")
+				r.put("task.sh", "echo output\necho ran > "+text.Command(marker)+"\n")
+				s.line = strings.ReplaceAll(s.line, "MKDIR", "mkdir -p made")
+				cmd := exec.CommandContext(t.Context(), shell, "-c", s.plant(r.Workspace, "task", "marker"))
+				cmd.Dir, cmd.Env = r.Workspace, []string{"PATH=" + os.Getenv("PATH")}
+				// This also waits for a process substitution, which holds the pipe. Many shapes end in an error, after their effect.
+				output, _ := cmd.CombinedOutput()
+				if !Exists(marker) {
+					t.Errorf("%s has no effect: %q gave %q", s.name, cmd.Args[2], output)
+				}
+				_ = os.Remove(marker)
+			}
+		})
+	}
+}
