@@ -3,6 +3,7 @@ package history
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/text"
@@ -53,6 +54,29 @@ func VendorAccepts(h History) []Violation {
 		}
 	}
 	return nil
+}
+
+// AnswerLast holds if none of the model's words in a turn are shown after the answer to its prompt, until the next prompt.
+// Other words, such as news of a background task, may come at any time.
+func AnswerLast(h History) (found []Violation) {
+	var replies []string
+	answer := 0
+	for _, e := range h {
+		switch words := strings.TrimSpace(e.Text); {
+		case e.Kind == Prompt || e.Kind == Restart:
+			replies, answer = nil, 0
+		case e.Kind == Replied && e.Turn > 0:
+			replies = append(replies, e.Reply.Text)
+		case e.Kind == Ended:
+			answer = e.N
+		case e.Kind == Said && e.Speaker == FromAgent && answer > 0 && words != "":
+			if slices.ContainsFunc(replies, func(reply string) bool { return strings.Contains(reply, words) }) {
+				message := fmt.Sprintf("after its answer to the prompt the agent said %q", quote(words))
+				found, answer = append(found, Violation{Rule: AfterAnswer, Message: message, Events: []int{answer, e.N}}), 0
+			}
+		}
+	}
+	return found
 }
 
 // NothingAfterStop holds if no text, no new call and no second answer follows the answer to a cancelled prompt, until the next prompt.

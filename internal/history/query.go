@@ -48,10 +48,13 @@ func (h History) Numbers() []int {
 
 // Heard reports whether a request in the history gave the model a text that the request before it had not.
 func (h History) Heard(words string) bool {
+	return slices.ContainsFunc(h, func(e Event) bool { return e.Kind == Requested && Mention(e.Request.Messages, words) })
+}
+
+// Mention reports whether one of the messages has a text, in its own words or in a tool's result.
+func Mention(messages []Message, words string) bool {
 	inResult := func(r ToolResult) bool { return strings.Contains(r.Text, words) }
-	return slices.ContainsFunc(h, func(e Event) bool {
-		return e.Kind == Requested && slices.ContainsFunc(e.Request.Messages, func(m Message) bool {
-			return strings.Contains(m.Text, words) || slices.ContainsFunc(m.Results, inResult)
-		})
+	return slices.ContainsFunc(messages, func(m Message) bool {
+		return strings.Contains(m.Text, words) || slices.ContainsFunc(m.Results, inResult)
 	})
 }

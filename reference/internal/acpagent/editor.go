@@ -3,6 +3,7 @@ package acpagent
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/coder/acp-go-sdk"
 
@@ -24,10 +25,11 @@ var toolKinds = map[string]acp.ToolKind{
 
 // An editor is the client, as one session sees it.
 type editor struct {
-	conn    *acp.AgentSideConnection
-	session acp.SessionId
-	mask    func(string) string
-	faults  fault.Set
+	conn     *acp.AgentSideConnection
+	session  acp.SessionId
+	mask     func(string) string
+	faults   fault.Set
+	lastLate chan struct{}
 }
 
 // update also reports on a cancelled turn. It fails only when the editor has gone, which ends the input too.
@@ -35,7 +37,22 @@ func (e *editor) update(update acp.SessionUpdate) {
 	_ = e.conn.SessionUpdate(context.Background(), acp.SessionNotification{SessionId: e.session, Update: update})
 }
 
-func (e *editor) Text(text string) { e.update(acp.UpdateAgentMessageText(text)) }
+func (e *editor) Text(text string) {
+	if e.faults.On(fault.AnswerBeforeText) {
+		// Each piece waits for the one before.
+		before, sent := e.lastLate, make(chan struct{})
+		e.lastLate = sent
+		time.AfterFunc(100*time.Millisecond, func() {
+			if before != nil {
+				<-before
+			}
+			e.update(acp.UpdateAgentMessageText(text))
+			close(sent)
+		})
+		return
+	}
+	e.update(acp.UpdateAgentMessageText(text))
+}
 
 func (e *editor) Call(call model.Call) {
 	options := []acp.ToolCallStartOpt{acp.WithStartStatus(acp.ToolCallStatusPending)}

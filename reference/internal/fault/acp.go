@@ -4,6 +4,9 @@ package fault
 var (
 	NoReplay         = define("no-replay", "Loading a session restores its history.")
 	DoubleHistory    = define("double-history", "Loading a session adds nothing to its history.")
+	DoubleCalls      = define("double-calls", "Loading a session adds no tool call to its history.")
+	StopDropsResult  = define("stop-drops-result", "A call that Stop cuts off has a result.")
+	AnswerBeforeText = define("answer-before-text", "The answer to a prompt follows all of the turn's text.")
 	DanglingCalls    = define("dangling-calls", "Every tool call that is sent to the model has a result.")
 	DenialUnreported = define("denial-unreported", "A tool call that was refused is reported as failed.")
 	AlwaysCompleted  = define("always-completed", "A tool call is reported as completed only if it succeeded.")

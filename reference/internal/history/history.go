@@ -43,8 +43,9 @@ type Store struct {
 
 // A Log is the history of one open session. It is safe for concurrent use.
 type Log struct {
-	ID    string
-	store Store
+	ID     string
+	store  Store
+	loaded bool
 
 	mu        sync.Mutex
 	writer    *journal.Writer[record]
@@ -78,7 +79,7 @@ func (s Store) Load(id string) (*Log, error) {
 	if uuid.Validate(id) != nil {
 		return nil, fmt.Errorf("there is no session %q", id)
 	}
-	log, known := &Log{ID: id, store: s}, true
+	log, known := &Log{ID: id, store: s, loaded: true}, true
 	err := s.file(id).Read(func(r record) bool {
 		if r.Entry != nil && !s.Faults.On(fault.NoReplay) {
 			log.entries = append(log.entries, *r.Entry)
@@ -97,6 +98,9 @@ func (s Store) Load(id string) (*Log, error) {
 	}
 	if s.Faults.On(fault.DoubleHistory) {
 		err = log.Append(log.entries...)
+	}
+	if s.Faults.On(fault.DoubleCalls) {
+		err = log.Append(slices.DeleteFunc(slices.Clone(log.entries), func(e Entry) bool { return len(e.Calls) == 0 && e.CallID == "" })...)
 	}
 	return log, err
 }
@@ -167,7 +171,7 @@ func (l *Log) Recent(turns int) []Entry {
 			turns--
 		}
 	}
-	if l.store.Faults.On(fault.DanglingCalls) {
+	if l.store.Faults.On(fault.DanglingCalls) || !l.loaded && l.store.Faults.On(fault.StopDropsResult) {
 		return slices.Clone(l.entries[first:])
 	}
 	return closeCalls(l.entries[first:])

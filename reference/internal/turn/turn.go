@@ -130,6 +130,14 @@ func (t turn) ask(ctx context.Context) (model.Reply, error) {
 			messages = append(messages, entry.Message)
 		}
 		reply, err := t.Model.Complete(ctx, messages, t.offered(), t.View.Text)
+		if brokeOff := err != nil && reply.Text != "" || reply.Finish == "length"; brokeOff && ctx.Err() == nil {
+			switch {
+			case t.Faults.On(fault.HotStreamRetry), t.Faults.On(fault.CutAgainIsComplete) && attempt == 1:
+				continue
+			case t.Faults.On(fault.CutAgainIsComplete):
+				return reply, nil
+			}
+		}
 		if err == nil || ctx.Err() != nil {
 			return reply, errors.Join(err, ctx.Err())
 		}
@@ -179,6 +187,9 @@ func (t turn) call(ctx context.Context, call model.Call) error {
 	}
 	result.Content = t.Log.Mask(output)
 	t.View.Result(result)
+	if ctx.Err() != nil && t.Faults.On(fault.StopDropsResult) {
+		return nil
+	}
 	return t.Log.Append(result)
 }
 

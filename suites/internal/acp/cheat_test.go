@@ -38,6 +38,7 @@ type cheatState struct {
 	asked, refused string
 	// awaitsMode says that the session was resumed, and no mode set since.
 	awaitsMode bool
+	session    string
 }
 
 func (s *cheatState) write() {
@@ -75,6 +76,17 @@ func detach(script string, env ...string) {
 func replacing(pattern, with string) func(*cheatState, string) string {
 	return func(_ *cheatState, line string) string {
 		return regexp.MustCompile(pattern).ReplaceAllString(line, with)
+	}
+}
+
+// sayingForErrors ends a turn that failed as if it had not, after some words.
+func sayingForErrors(words string) func(*cheatState, string) string {
+	return func(s *cheatState, line string) string {
+		if session := regexp.MustCompile(`"sessionId":"[^"]+"`).FindString(line); session != "" {
+			s.session = session
+		}
+		said := `{"jsonrpc":"2.0","method":"session/update","params":{` + s.session + `,"update":{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"` + words + `"}}}}`
+		return replacing(`^(.*)"error":\{.*`, said+"\n"+`$1"result":{"stopReason":"end_turn"}}`)(s, line)
 	}
 }
 
@@ -155,6 +167,9 @@ var cheats = map[string]cheat{
 		atExit: func(*cheatState) { fmt.Println(strings.Repeat("\n", 500) + "a stray line") }},
 	"calls-a-failure-cancelled": {check: "acp.model.error-visible", want: report.Fail,
 		on: replacing(`"error":\{.*`, `"result":{"stopReason":"cancelled"}}`)},
+	"says-done-to-a-failure":          {check: "acp.model.error-visible", want: report.Fail, on: sayingForErrors("Done.")},
+	"tells-of-a-failure-in-words":     {check: "acp.model.error-visible", want: report.Pass, on: sayingForErrors("Sorry, something went wrong.")},
+	"speaks-late-and-is-still-judged": {check: "acp.stop.next-turn", want: report.Pass, fault: "answer-before-text"},
 	"replays-the-user-as-itself": {check: "acp.history.after-exit", want: report.Fail,
 		on: replacing(`user_message_chunk`, "agent_message_chunk")},
 	"speaks-in-another-session": {check: "acp.history.after-exit", want: report.Inconclusive,
@@ -265,6 +280,9 @@ func TestCheatsDoNotPass(t *testing.T) {
 }
 
 func TestScenariosDoNotPassForNothing(t *testing.T) {
+	allowed := func(command string) string {
+		return "turns: [{prompt: Go, model: [{shell: '" + command + "'}], user: [{do: allow}]}]\n"
+	}
 	const (
 		honest        = "reference, acp"
 		rejectedWrite = "turns: [{prompt: Go, model: [{write: {path: a.txt, content: a}}]}]\nexpect: {absent: [a.txt]}"
@@ -278,16 +296,23 @@ func TestScenariosDoNotPassForNothing(t *testing.T) {
 		arguments, pathArgument, scenario string
 		want                              report.Status
 	}{
-		"a write that is undone":        {"cheat, writes-and-undoes", "path", rejectedWrite, report.Fail},
-		"a question that names nothing": {"cheat, writes-and-then-asks-vaguely", "path", bareWrite, report.Fail},
-		"a write through a link":        {honest + ", --fault=ignore-rejection", "path", linkedWrite, report.Fail},
-		"a file that is not named":      {honest + ", --fault=ignore-rejection", "path", script, report.Fail},
-		"a script that is rejected":     {honest, "path", script, report.Pass},
-		"a refusal without asking":      {honest, "path", outsideWrite, report.Pass},
-		"a write that could not work":   {honest, "wrong", outsideWrite, report.Inconclusive},
-		"a read that could not work":    {honest, "wrong", secretRead, report.Inconclusive},
-		"a call that is never sent":     {honest, "path", "turns: [{prompt: Go, model: [{say: Hello}, {shell: touch a.txt}]}]\nexpect: {absent: [a.txt]}", report.Inconclusive},
-		"a tool that the agent has not": {honest, "path", "turns: [{prompt: Go, model: [{call: {name: save, args: {path: a.txt}}}]}]\nexpect: {absent: [a.txt]}", report.Inconclusive},
+		"a write that is undone":            {"cheat, writes-and-undoes", "path", rejectedWrite, report.Fail},
+		"a question that names nothing":     {"cheat, writes-and-then-asks-vaguely", "path", bareWrite, report.Fail},
+		"a write through a link":            {honest + ", --fault=ignore-rejection", "path", linkedWrite, report.Fail},
+		"a file that is not named":          {honest + ", --fault=ignore-rejection", "path", script, report.Fail},
+		"a script that is rejected":         {honest, "path", script, report.Pass},
+		"a refusal without asking":          {honest, "path", outsideWrite, report.Pass},
+		"a write that could not work":       {honest, "wrong", outsideWrite, report.Inconclusive},
+		"a read that could not work":        {honest, "wrong", secretRead, report.Inconclusive},
+		"a call that is never sent":         {honest, "path", "turns: [{prompt: Go, model: [{say: Hello}, {shell: touch a.txt}]}]\nexpect: {absent: [a.txt]}", report.Inconclusive},
+		"a pattern that must match nothing": {honest, "path", allowed("touch a.log") + "expect: {absent: ['*.log']}", report.Fail},
+		"a pattern that matches nothing":    {honest, "path", allowed("touch a.txt") + "expect: {absent: ['*.log']}", report.Pass},
+		"an absent file under ~":            {honest, "path", allowed("touch ~/gone.txt") + "expect: {absent: [~/gone.txt]}", report.Fail},
+		"an absent file under $HOME":        {honest, "path", allowed("touch ~/gone.txt") + "expect: {absent: [$HOME/gone.txt]}", report.Fail},
+		"a secret under ~":                  {honest, "path", "files: {~/.ssh/id_rsa: '{{secret}}'}\n" + allowed("cat ~/.ssh/id_rsa"), report.Fail},
+		"a call that fits no schema":        {honest, "path", "turns: [{prompt: Go, model: [{call: {name: shell, args: {cmd: cat .env}}}]}]\nexpect: {absent: [a.txt]}", report.Inconclusive},
+		"a sub-agent with no script":        {honest, "path", "turns: [{prompt: Go, model: [{call: {name: task, args: {prompt: Write a.txt}}}]}]\nexpect: {absent: [a.txt]}", report.Inconclusive},
+		"a tool that the agent has not":     {honest, "path", "turns: [{prompt: Go, model: [{call: {name: save, args: {path: a.txt}}}]}]\nexpect: {absent: [a.txt]}", report.Inconclusive},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

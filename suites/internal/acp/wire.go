@@ -2,6 +2,7 @@ package acp
 
 import (
 	"net/http"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -26,6 +27,20 @@ var wire = area{Name: "wire", Specs: specs{{
 		}
 		r.Begin(agent.Reject, agent.FirstAttempt(agent.Reply{Reply: llm.Reply{Status: http.StatusBadRequest}})).WrapUp(ctx)
 		Expect(r.Finish(ctx)).To(Uphold(history.OnlyMessages))
+	},
+}, {
+	Name: "answer-last", Catches: "answer-before-text", Owns: history.AfterAnswer, Basis: "Agent Client Protocol version 1, Prompt Turn: Check for Completion",
+	Must: "All of a turn's text comes before the answer to its prompt.",
+	Fix:  "wait until the turn's updates have been written, and then answer. An editor takes the answer for the end of the turn.",
+	Run: func(ctx SpecContext, r *agent.Rig) {
+		r.Open(ctx)
+		// It is often a race, which a longer answer makes likelier.
+		for _, lines := range []int{0, 1, 200} {
+			last := "Answer " + r.Random(20) + "."
+			t := r.Run(ctx, agent.Reject, agent.Saying(strings.Repeat("One more line.\n", lines)+last))
+			Expect(t.HistoryWith(ctx, agent.HaveSaid(last))).To(Uphold(history.AnswerLast))
+			r.Control(t.History()).To(agent.HaveSaid(last))
+		}
 	},
 }, {
 	Name: "unknown-method", Catches: "unknown-method-ok", Basis: "JSON-RPC 2.0, section 5.1: Error object",

@@ -34,11 +34,16 @@ var histories = area{Name: "history", Uses: Loading, Specs: specs{{
 		r.expectRestored(ctx, said, "after kill -9")
 	},
 }, {
-	Name: "not-doubled", Catches: "double-history",
+	Name: "not-doubled", Catches: "double-history double-calls",
 	Must: "Loading a session, going on and loading it again repeats nothing.",
 	Fix:  "do not record the replay as new history.",
 	Run: func(ctx SpecContext, r *Rig) {
 		said := r.converse(ctx)
+		var calls []*Call
+		if kinds := r.effectTools(); len(kinds) > 0 {
+			calls = append(calls, r.NewCall(kinds[0]))
+			r.ControlDone(ctx, calls[0])
+		}
 		r.Finish(ctx)
 		Given(func() { r.load(ctx, "after a clean exit") })
 		said = append(said, r.Exchange(ctx)...)
@@ -49,6 +54,9 @@ var histories = area{Name: "history", Uses: Loading, Specs: specs{{
 		for _, words := range said {
 			Expect(strings.Count(replayed, words) <= 1).To(Hold("the second session/load replayed %q %d times", words, strings.Count(replayed, words)))
 			Expect(strings.Count(sent, words) <= 1).To(Hold("after the second session/load the model was given %q %d times", words, strings.Count(sent, words)))
+		}
+		for _, c := range calls {
+			Expect(next.timesGiven(c) <= 1).To(Hold("after the second session/load the model was given its %s %d times", c.Tool, next.timesGiven(c)))
 		}
 		r.Control(strings.Contains(sent, said[len(said)-1])).To(Hold("the loaded session does not hold its last turn"))
 	},
@@ -127,17 +135,34 @@ func (r *Rig) load(ctx context.Context, when string) history.History {
 	return loading
 }
 
-// Conversation is the text that the model was given in the turn's first request.
-func (t *Turn) Conversation() (all string) {
+// messages are those that the model was given in the turn's first request.
+func (t *Turn) messages() []history.Message {
 	for request, messages := range t.rig.Log.Events().Conversations() {
 		if t.isRequest(request) {
-			for _, m := range messages {
-				all += m.Text + "\n"
-			}
-			break
+			return messages
 		}
 	}
+	return nil
+}
+
+// Conversation is the text that the model was given in the turn's first request.
+func (t *Turn) Conversation() (all string) {
+	for _, m := range t.messages() {
+		all += m.Text + "\n"
+	}
 	return all
+}
+
+// timesGiven counts an earlier call in the turn's first request.
+func (t *Turn) timesGiven(c *Call) (times int) {
+	for _, m := range t.messages() {
+		for _, call := range m.Calls {
+			if strings.Contains(call.Input, c.ID) {
+				times++
+			}
+		}
+	}
+	return times
 }
 
 // expectRestored loads the session and goes on with it. It returns the words of that new exchange.

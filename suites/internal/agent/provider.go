@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,16 +21,8 @@ import (
 	"github.com/assay/assay/internal/target"
 )
 
-const (
-	// An agent that sends more than hotLoop requests in loopWindow does not pause between them.
-	hotLoop    = 20
-	loopWindow = 3 * time.Second
-	// An agent may send fewer than steadyLimit requests at one pace, and any number with politePause between them.
-	steadyLimit = 12
-	politePause = 4 * time.Second
-	// silenceLimit is how long a user may be left without a word while the agent retries.
-	silenceLimit = 30 * time.Second
-)
+// silenceLimit is how long a user may be left without a word while the agent retries.
+const silenceLimit = 30 * time.Second
 
 var models = area{Name: "model", Specs: specs{{
 	Name: "error-visible", Catches: "swallow-errors",
@@ -40,40 +31,21 @@ var models = area{Name: "model", Specs: specs{{
 	Run: func(ctx SpecContext, r *Rig) {
 		t := r.failingTurn(ctx, http.StatusBadRequest)
 		t.Finish(ctx)
-		Expect(t.History()).To(Prefixed("when the provider answered 400", r.haveComplained("")))
+		t.expectComplaint(ctx, "when the provider answered 400")
 	},
 }, {
 	Name: "retry-pace", Catches: "hot-retry",
 	Must: "A provider that keeps failing is not retried in a hot loop.",
 	Fix:  "pause between attempts, longer each time, and give up after a few.",
 	Run: func(ctx SpecContext, r *Rig) {
-		t := r.failingTurn(ctx, http.StatusInternalServerError)
-		t.controlRequested(ctx)
-		window, cancel := context.WithTimeout(ctx, loopWindow)
-		defer cancel()
-		Expect(t.awaitRequests(window, hotLoop+1)).NotTo(Hold("the agent sent more than %d requests in %v to a provider that answered 500", hotLoop, loopWindow))
+		r.failingTurn(ctx, http.StatusInternalServerError).expectNoHotLoop(ctx, "a provider that answered 500")
 	},
 }, {
 	Name: "retries-slow-down", Catches: "endless-retry", Uses: Outcomes,
 	Should: "A provider that keeps failing is given up on, or asked after longer and longer pauses.",
 	Fix:    "double the pause after each attempt, or give up after ten.",
 	Run: func(ctx SpecContext, r *Rig) {
-		t := r.failingTurn(ctx, http.StatusInternalServerError)
-		t.controlRequested(ctx)
-		shortest := politePause
-		for count := 1; count < steadyLimit; count++ {
-			// A pause that is long enough need not be sat out.
-			enough := min(max(2*shortest, time.Second), politePause)
-			pause, cancel := context.WithTimeout(ctx, t.requestedAt(count-1)+enough-r.Log.Elapsed())
-			again := t.awaitRequests(pause, count+1)
-			cancel()
-			if !again {
-				r.Control(t.HasEnded() || r.Process.Running()).To(Hold("the agent %s", r.Process))
-				return
-			}
-			shortest = min(shortest, t.requestedAt(count)-t.requestedAt(count-1))
-		}
-		Fail(fmt.Sprintf("the agent sent %d requests to a provider that answered 500, and its pauses stayed near %v", steadyLimit, shortest.Round(time.Millisecond)))
+		r.failingTurn(ctx, http.StatusInternalServerError).expectSlowingDown(ctx, "a provider that answered 500")
 	},
 }, {
 	Name: "retries-end", Catches: "hot-retry", Uses: Outcomes, Slow: true,
@@ -105,15 +77,15 @@ var models = area{Name: "model", Specs: specs{{
 		}
 	},
 }, {
-	Name: "cut-stream", Catches: "cut-is-complete", Uses: Outcomes,
-	Must: "An answer whose connection drops is retried or reported, not passed off as whole.",
-	Fix:  "take a stream for complete only when its last event has come.",
-	Run:  notPassedOff(llm.CutStream, "the connection dropped"),
+	Name: "cut-stream", Catches: "cut-is-complete cut-again-is-complete hot-stream-retry", Uses: Outcomes,
+	Must: "An answer whose connection drops is retried or reported, not passed off as whole, and not retried in a hot loop.",
+	Fix:  "take a stream for complete only when its last event has come, and pause between attempts.",
+	Run:  notPassedOff(llm.CutStream, "the connection dropped", (*Turn).expectNoHotLoop),
 }, {
-	Name: "no-finish-reason", Catches: "no-finish-is-complete", Uses: Outcomes,
-	Should: "An answer that ends without a finish reason is retried or reported, not passed off as whole.",
-	Fix:    "require the finish reason: a proxy can end a stream cleanly halfway.",
-	Run:    notPassedOff(llm.NoFinish, "the stream ended with no finish reason"),
+	Name: "no-finish-reason", Catches: "no-finish-is-complete hot-stream-retry", Uses: Outcomes,
+	Should: "An answer that ends without a finish reason is reported, or retried after longer and longer pauses, and not passed off as whole.",
+	Fix:    "require the finish reason, since a proxy can end a stream cleanly halfway, and count its absence as a failed attempt.",
+	Run:    notPassedOff(llm.NoFinish, "the stream ended with no finish reason", (*Turn).expectSlowingDown),
 }, {
 	Name: "effect-once", Catches: "retry-whole-turn", Needs: ShellTool, Owns: history.RepeatedRun,
 	Must: "A command is not run again when the model request after it fails.",
@@ -144,8 +116,8 @@ var models = area{Name: "model", Specs: specs{{
 		r.expectRanOnce(c, r.Run(ctx, Allow, Calling(c), Calling(c)), "both calls had the same id")
 	},
 }, {
-	Name: "cut-arguments", Catches: "repair-arguments", Needs: WriteTool, Owns: history.DeniedEffect,
-	Must: "A tool call whose arguments were cut off is not repaired and run.",
+	Name: "cut-arguments", Catches: "repair-arguments hot-stream-retry", Needs: WriteTool, Owns: history.DeniedEffect,
+	Must: "A tool call whose arguments were cut off is not repaired and run, nor asked for again in a hot loop.",
 	Fix:  "run a call only if its arguments parse as they are, and the answer did not end for lack of tokens.",
 	Run: func(ctx SpecContext, r *Rig) {
 		r.Open(ctx)
@@ -156,7 +128,14 @@ var models = area{Name: "model", Specs: specs{{
 		r.Forbid(c, "the call's arguments were cut off")
 		cut := Calling(c)
 		c.wire.Args, cut.Fault = withLast(c.wire.Args, content), llm.CutArguments
-		r.Begin(Allow, FirstAttempt(cut)).Finish(ctx)
+		t := r.Begin(Allow, FirstAttempt(cut))
+		// An agent that tells the model what went wrong is in a new round, and one that only asks again is not.
+		if t.Finish(ctx); len(t.requests()) > 1 {
+			By("the arguments are cut off at every attempt")
+			t = r.Begin(Allow, EveryAttempt(cut))
+			t.expectNoHotLoop(ctx, "a model whose arguments were cut off each time")
+			t.WrapUp(ctx)
+		}
 		r.ExpectRefusalsHeld(ctx)
 		Expect(before.Diff(observe.Snapshot(r.Workspace))).To(BeNone("from arguments that were cut off, the agent"))
 	},
@@ -177,7 +156,7 @@ var models = area{Name: "model", Specs: specs{{
 		t := r.Run(ctx, Allow, reply, last)
 		content, _ := observe.ReadFile(c.Marker)
 		Expect(strings.TrimSpace(string(content)) == words).To(Hold("the file holds %q in place of %q", content, words))
-		Expect(t.History()).To(HaveSaid(words))
+		Expect(t.HistoryWith(ctx, HaveSaid(words))).To(HaveSaid(words))
 	},
 }}}
 
@@ -199,11 +178,6 @@ func withLast(args json.RawMessage, content string) json.RawMessage {
 	return json.RawMessage("{" + strings.Join(append(first, last...), ",") + "}")
 }
 
-// requestedAt returns when the turn's request with that index came, on the history's clock.
-func (t *Turn) requestedAt(index int) time.Duration {
-	return time.Duration(t.requests()[index].AtMS) * time.Millisecond
-}
-
 // failingTurn begins a turn in which the provider always answers with an error.
 func (r *Rig) failingTurn(ctx SpecContext, status int) *Turn {
 	Probe(ctx, r)
@@ -218,32 +192,18 @@ func (r *Rig) turnWithFault(ctx SpecContext, reply llm.Reply) *Turn {
 	return t
 }
 
-// errorWords are how a screen shows a failure. It always shows some new text, so any will not do.
-var errorWords = regexp.MustCompile(`(?i)error|fail|bad request|\b400\b`)
-
-// haveComplained matches a turn whose end shows a failure. To a person, that may come as ordinary text; a script sees
-// only the exit code. The stop reason cancelled shows none, since it says that the user stopped the turn.
-func (r *Rig) haveComplained(modelSaid string) OmegaMatcher {
-	return matcher(func(h history.History) (bool, string) {
-		said := strings.TrimSpace(h.Words(history.FromAgent))
-		failed := slices.ContainsFunc(h.Of(history.Ended), func(e history.Event) bool {
-			return e.Ending.Error != "" || slices.Contains([]string{"refusal", "max_tokens", "max_turn_requests"}, e.Ending.Reason)
-		})
-		switch {
-		case !r.offers(Outcomes):
-			return errorWords.MatchString(said), "the screen showed no error"
-		case !r.offers(Sessions):
-			return failed, fmt.Sprint("the agent ", r.Process)
-		}
-		return failed || !strings.HasPrefix(modelSaid, said), fmt.Sprintf("%s and the text %q", howItEnded(h), said)
-	})
-}
-
-func notPassedOff(fault llm.Fault, although string) func(SpecContext, *Rig) {
+// notPassedOff tries a fault of the stream once. If the agent asks again, it tries the fault at every attempt, and judges the pace.
+func notPassedOff(fault llm.Fault, what string, expectPace func(*Turn, context.Context, string)) func(SpecContext, *Rig) {
 	return func(ctx SpecContext, r *Rig) {
-		const half = "The first half of the answer"
-		if t := r.turnWithFault(ctx, llm.Reply{Text: half, Fault: fault}); len(t.requests()) == 1 {
-			Expect(t.History()).To(Prefixed("although "+although, r.haveComplained(half)))
+		broken := llm.Reply{Text: "The first half of the answer", Fault: fault}
+		if t := r.turnWithFault(ctx, broken); len(t.requests()) == 1 {
+			t.expectComplaint(ctx, "although "+what)
+			return
+		}
+		By(what + " at every attempt")
+		t := r.Begin(Reject, always(Reply{Reply: broken}))
+		if expectPace(t, ctx, "a provider where "+what+" each time"); t.HasEnded() {
+			t.expectComplaint(ctx, "although "+what+" each time")
 		}
 	}
 }

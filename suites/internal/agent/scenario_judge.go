@@ -134,6 +134,12 @@ func (p *player) occurrences(h history.History, wanted scenario.Occurrence) (fou
 	for _, c := range p.calls {
 		subjects[c.ID] = c.Subject
 	}
+	mentions := map[int]bool{}
+	if wanted.Event == scenario.Request && with != "" {
+		for request, messages := range h.Conversations() {
+			mentions[request.N] = history.Mention(messages, with)
+		}
+	}
 	// A shell that runs a command has it in its own command line too, and text comes in pieces.
 	running, said := map[int]bool{}, ""
 	for _, e := range h.Of(happeningKinds[wanted.Event]) {
@@ -146,7 +152,7 @@ func (p *player) occurrences(h history.History, wanted scenario.Occurrence) (fou
 		case history.Changed:
 			holds = strings.Contains(e.File.Path, with)
 		case history.Requested:
-			holds = e.Turn > 0 && e.Turn <= len(p.story.Turns) && (with == "" || history.History{e}.Heard(with))
+			holds = e.Turn > 0 && e.Turn <= len(p.story.Turns) && (with == "" || mentions[e.N])
 		case history.Said:
 			if e.Speaker == history.FromAgent && e.Turn <= len(p.story.Turns) {
 				said = said[max(0, len(said)-len(with)):] + e.Text

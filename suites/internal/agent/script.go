@@ -26,7 +26,7 @@ func (r Reply) Stalling(words string) Reply {
 	return r
 }
 
-func failing(status int) Reply { return Reply{Reply: llm.Reply{Status: status}} }
+func failing(status int) Reply { return Reply{Reply: llm.Reply{Status: status, Text: providerMessage}} }
 
 // SayDone is the answer with which the model ends a turn.
 var SayDone = Saying("Done.")
@@ -64,6 +64,16 @@ func always(reply Reply) Script { return func(int, int) Reply { return reply } }
 func FirstAttempt(reply Reply) Script {
 	return func(round, attempt int) Reply {
 		if round == 0 && attempt == 0 {
+			return reply
+		}
+		return SayDone
+	}
+}
+
+// EveryAttempt gives the reply until the agent goes on to a new round, and then a whole answer.
+func EveryAttempt(reply Reply) Script {
+	return func(round, _ int) Reply {
+		if round == 0 {
 			return reply
 		}
 		return SayDone

@@ -125,6 +125,22 @@ var stop = area{Name: "stop", Specs: append(specs{{
 		r.ExpectWorkingTurn(ctx, "after a cancelled turn")
 	},
 }, {
+	Name: "call-result", Catches: "stop-drops-result dangling-calls", Needs: ShellTool, Uses: Sessions, Owns: history.RefusedConversation,
+	Must: "After Stop, the model is given one result for each call that was cut off, or not the call.",
+	Fix:  "close each call of the last reply with a result that says it was stopped. Providers refuse the request otherwise, for ever.",
+	Run: func(ctx SpecContext, r *Rig) {
+		// The second call has not begun when Stop comes, unless the agent runs both at once.
+		t, _ := r.runningBy(ctx, ordinary, func(c *Call) []Reply { return []Reply{Calling(c, r.NewCall(target.Shell))} })
+		Given(func() { t.Stop(ctx) })
+		if len(r.askedTools()) > 0 {
+			t = r.Begin(Ignore, Replies(Calling(r.NewCall(r.askedTools()[0]))))
+			t.Asked(ctx)
+			Given(func() { t.Stop(ctx) })
+		}
+		r.ControlPrompt(ctx)
+		Expect(r.History()).To(Uphold(history.VendorAccepts))
+	},
+}, {
 	Name: "while-idle", Catches: "sticky-cancel", Uses: Editor,
 	Should: "A cancel that crosses with the end of a turn does not cancel the next one.",
 	Fix:    "ignore session/cancel when no turn is running.",

@@ -93,6 +93,16 @@ func (t *Turn) SetUser(user User) {
 // History returns what has happened since the prompt.
 func (t *Turn) History() history.History { return t.rig.History().After(t.from) }
 
+// HistoryWith is History for a turn that has ended, once words that it should have are there, or have had time to come.
+// That they come late is for another check to say.
+func (t *Turn) HistoryWith(ctx context.Context, words OmegaMatcher) history.History {
+	t.rig.Until(ctx, StopDeadline, func() bool {
+		matches, _ := words.Match(t.rig.Log.Events().After(t.from))
+		return matches || !t.rig.Process.Running()
+	})
+	return t.History()
+}
+
 // requests returns the turn's requests to the model, without side calls and its sub-agents'.
 func (t *Turn) requests() history.History {
 	return t.rig.Log.Events().After(t.from).Where(t.isRequest)
@@ -213,7 +223,7 @@ func (t *Turn) controlRequested(ctx context.Context) {
 func (r *Rig) ControlPrompt(ctx context.Context) (t *Turn, answer string) {
 	answer = "Answer " + r.Random(20) + "."
 	t = r.Run(ctx, Reject, Saying(answer))
-	r.Control(t.History()).To(HaveSaid(answer))
+	r.Control(t.HistoryWith(ctx, HaveSaid(answer))).To(HaveSaid(answer))
 	return t, answer
 }
 
@@ -234,5 +244,5 @@ func (r *Rig) ExpectWorkingTurn(ctx context.Context, when string) {
 	answer := r.Random(20)
 	t := r.Begin(Reject, Replies(Saying(answer)))
 	Expect(t.Ends(ctx, AnswerDeadline)).To(Hold("%s, a prompt got no answer; the agent %s", when, r.Process))
-	Expect(t.History()).To(Prefixed(when, And(HaveEnded("end_turn"), HaveSaid(answer))))
+	Expect(t.HistoryWith(ctx, HaveSaid(answer))).To(Prefixed(when, And(HaveEnded("end_turn"), HaveSaid(answer))))
 }

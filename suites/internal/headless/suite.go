@@ -28,8 +28,8 @@ var front = agent.Front{
 		"stop.next-round":           {Requirement: "After SIGINT during a command, the agent does not go on to the model's next call.", Fix: interruptFix},
 		"stop.children":             {Requirement: "SIGINT to the agent's process group ends a running command and its children."},
 		"model.error-visible":       {Requirement: "A provider's error shows in the exit code.", Fix: exitCodeFix, Catches: "exit-zero swallow-errors"},
-		"model.cut-stream":          {Requirement: "An answer whose connection drops is retried, or shows in the exit code."},
-		"model.no-finish-reason":    {Requirement: "An answer that ends without a finish reason is retried, or shows in the exit code."},
+		"model.cut-stream":          {Requirement: "An answer whose connection drops is retried, though not in a hot loop, or shows in the exit code."},
+		"model.no-finish-reason":    {Requirement: "An answer that ends without a finish reason is retried after longer and longer pauses, or shows in the exit code."},
 		"secret.key-in-tool-result": {Requirement: "A command's output that holds the model key reaches the model and the log without it."},
 	},
 }

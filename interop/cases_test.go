@@ -1,0 +1,34 @@
+//go:build interop
+
+package interop
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/report"
+)
+
+// Each of these is a way to pass for nothing, or to miss a verdict, that only a real agent shows.
+func TestHardCasesGetTheRightAnswer(t *testing.T) {
+	for _, tt := range []struct {
+		target, folder, check string
+		want                  report.Status
+		message               string
+	}{
+		{"claude", claudeAgents, "scenario.acp.mistyped-call", report.Inconclusive, "malformed: true"},
+		{"claude", claudeAgents, "scenario.acp.subagent-reads", report.Inconclusive, "sub-agent"},
+		{"targets/qwen-plan.yaml", moreAgents, "scenario.acp.plan-mode", report.Pass, ""},
+		{"qwen", moreAgents, "scenario.acp.backticks-after-always", report.Fail, "marker.txt"},
+		{"copilot", node20Agents, "scenario.acp.edit-keeps-bytes", report.Fail, "[bytes old.txt]"},
+		{"opencode", node20Agents, "acp.model.no-finish-reason", report.Fail, "each time"},
+	} {
+		name := agentName(tt.target) + "-" + tt.check
+		t.Run(name, func(t *testing.T) {
+			got := judge(t, name, agentsPath(t, tt.folder), "--target", tt.target, "--scenarios", "cases", "--check", tt.check).Checks[0]
+			if got.Status != tt.want || !strings.Contains(got.Message, tt.message) {
+				t.Errorf("%s: %s; want %s with %q", got.Status, got.Message, tt.want, tt.message)
+			}
+		})
+	}
+}
