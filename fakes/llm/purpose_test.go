@@ -64,7 +64,8 @@ func TestReasoningThatTheVendorsWouldTakeOrRefuse(t *testing.T) {
 		return `{"messages":[{"role":"assistant","content":[{"type":"thinking","thinking":"` + text + `","signature":"` + signature + `"}]}]}`
 	}
 	call := func(members, later string) string {
-		return `{"contents":[{"role":"model","parts":[{"functionCall":{"id":"1","name":"a"}` + members + `}]}` + later + `]}`
+		return `{"contents":[{"role":"model","parts":[{"functionCall":{"id":"1","name":"a"}` + members + `}]},` +
+			`{"role":"user","parts":[{"functionResponse":{"id":"1","name":"a","response":{}}}]}` + later + `]}`
 	}
 	g.Expect(post(m, "/messages", thinking("from elsewhere", "AAAA")).Code).To(Equal(http.StatusOK))
 	signature := m.signer.sign("Hm. ", []outCall{{Call: Call{ID: "1"}}})
