@@ -17,6 +17,9 @@ import (
 // UntestedStep is the Step of a finding about what the target file keeps from being tested.
 const UntestedStep = "untested"
 
+// ProbeStep is the Step of the finding that says whether a section's program is alive.
+const ProbeStep = "probe"
+
 // A Finding is the outcome of one step of Examine.
 type Finding struct {
 	// Section is that of the target file, or empty for a finding about this machine.
@@ -127,8 +130,12 @@ func (e exam) walk(ctx context.Context, suite check.Suite, tell func(Finding)) {
 
 	// The probe is the step with no name.
 	probe := check.Step{Advice: "correct the " + suite.Section + " section. The program gets a fresh HOME, and of your variables only PATH."}
-	if e.take(ctx, suite, []check.Step{probe}, tell) {
-		e.take(ctx, suite, suite.Steps, tell)
+	if slices.ContainsFunc(suite.Steps, func(step check.Step) bool { return step.Name == check.SurveyStep }) {
+		probe.Name = check.SurveyStep
+	}
+	// A caller that has seen the probe pass can leave it out.
+	if suite.Probe == nil || e.take(ctx, suite, []check.Step{probe}, tell) {
+		e.take(ctx, suite, slices.DeleteFunc(slices.Clone(suite.Steps), func(step check.Step) bool { return step.Unlisted }), tell)
 	}
 }
 
@@ -163,7 +170,7 @@ func (e exam) take(ctx context.Context, suite check.Suite, steps []check.Step, t
 }
 
 func (e exam) finding(suite check.Suite, step check.Step, result worker.Result) Finding {
-	f := Finding{Section: suite.Section, Step: cmp.Or(step.Name, "probe"), Status: result.Status, Message: result.Message, Note: result.Note}
+	f := Finding{Section: suite.Section, Step: cmp.Or(step.Name, ProbeStep), Status: result.Status, Message: result.Message, Note: result.Note}
 	if step.Name == "" {
 		f.Message = cmp.Or(f.Message, result.Protocols)
 	}
@@ -173,12 +180,20 @@ func (e exam) finding(suite check.Suite, step check.Step, result worker.Result) 
 			f.Message = cmp.Or(agent.OtherVersion(f.Note), f.Message)
 		}
 	}
-	if f.Failed() {
-		f.Advice, f.Output = step.Advice, result.Output
-		if step.Name == "" {
-			// A probe that has several parts notes the advice for the one that failed.
-			f.Advice = cmp.Or(result.Note, f.Advice) + e.pool.probeHint(result)
-		}
+	if step.Name == check.SurveyStep {
+		f.Step = ProbeStep
+	}
+	if !f.Failed() {
+		return f
+	}
+	f.Advice, f.Output = step.Advice, result.Output
+	// A probe that has several parts notes the advice for the one that failed.
+	switch step.Name {
+	case "":
+		f.Advice = cmp.Or(result.Note, f.Advice) + e.pool.probeHint(result)
+	case check.SurveyStep:
+		survey := check.ReadNote[check.Survey](result.Note)
+		f.Message, f.Advice = cmp.Or(survey.Cause, f.Message), cmp.Or(survey.Advice, f.Advice)+e.pool.probeHint(result)
 	}
 	return f
 }

@@ -11,7 +11,10 @@ import (
 )
 
 func newDoctor() *cobra.Command {
-	var opts runner.Options
+	var (
+		opts  runner.Options
+		tools bool
+	)
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find out why a target cannot be checked",
@@ -24,7 +27,7 @@ Exit 0 if all is well, 3 if a step failed or no rejection can be tried, and 2 fo
 			if err := settleFlags(cmd.Flags(), &opts); err != nil {
 				return err
 			}
-			view := &console.Doctor{Console: console.New(cmd.OutOrStdout())}
+			view := &console.Doctor{Console: console.New(cmd.OutOrStdout()), ShowTools: tools}
 			if err := runner.Examine(cmd.Context(), suites.All, opts, view.Finding); err != nil {
 				return fromRunner(err)
 			}
@@ -35,6 +38,7 @@ Exit 0 if all is well, 3 if a step failed or no rejection can be tried, and 2 fo
 		},
 	}
 	targetFlags(cmd.Flags(), &opts, "reference")
+	cmd.Flags().BoolVar(&tools, "tools", false, "also print the schema of each tool that an agent offers the model")
 	machineFlags(cmd.Flags(), &opts)
 	return cmd
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,21 +19,7 @@ import (
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/userfile"
 	"github.com/assay/assay/runner"
-	"github.com/assay/assay/suites"
-	"github.com/assay/assay/vectors"
 )
-
-// toolsStep is the step of the acp suite whose note lists the tools that the agent offered.
-const toolsStep = "tools"
-
-const adviceModel = `the agent did not reach the fake model, so nothing was written.
-The command must start it in ACP mode, with no login, and with the fake as its model.
-If it reads other variables than the usual ones, add them:
-  --env 'MY_BASE_URL={{llm_url}}/v1' --env 'MY_API_KEY={{llm_key}}' --env MY_MODEL=fake-model
-If it reads a settings file, put that in a target file, and run assay init --from FILE:
-  acp:
-    command: [my-agent, --acp]
-    home: {.my-agent/settings.json: '{"base_url": "{{llm_url}}/v1", "api_key": "{{llm_key}}"}'}`
 
 type initRequest struct {
 	out, name, from string
@@ -47,11 +32,13 @@ func newInit() *cobra.Command {
 	var r initRequest
 	cmd := &cobra.Command{
 		Use:   "init [flags] -- COMMAND...",
-		Short: "Write a target file for an ACP agent or an MCP server",
-		Long: `Start an ACP agent in the sandbox, read the tools that it offers the fake model, and write a target
-file that maps them. The usual OpenAI, Anthropic and Gemini variables point at the fake.
+		Short: "Write a target file for a coding agent or an MCP server",
+		Long: `Start an agent in the sandbox until it reaches the fake model: by the vendors' usual variables, by those that its own code
+names, by a login that takes a key, or by another of its models. Then find a mode that asks, try its tools, and write a target file.
+The command starts an ACP agent or, if it holds {{prompt}}, a headless one.
 It never overwrites a file. Exit 3, with nothing written, if the agent does not reach the model.`,
 		Example: `  assay init -- my-agent --acp
+  assay init -- my-agent --yes -p '{{prompt}}'
   assay init --env 'MY_BASE_URL={{llm_url}}/v1' --out agent.yaml -- my-agent --acp
   assay init --from draft.yaml --out agent.yaml
   assay init --mcp -- my-server '{{root}}'`,
@@ -62,7 +49,7 @@ It never overwrites a file. Exit 3, with nothing written, if the agent does not 
 	flags.StringVar(&r.out, "out", "", "write this `FILE` (default NAME.yaml, or FILE-tools.yaml beside that of --from)")
 	flags.StringVar(&r.name, "name", "", "call the agent `NAME` in reports (default the program's)")
 	flags.StringArrayVar(&r.env, "env", nil, "set the variable `K=V`, in which placeholders work; may be repeated")
-	flags.StringVar(&r.from, "from", "", "in place of COMMAND, start from this target `FILE`, whose acp section has no tools")
+	flags.StringVar(&r.from, "from", "", "in place of COMMAND, start from this target `FILE`, whose acp or headless section has no tools")
 	flags.BoolVar(&r.mcp, "mcp", false, "the command starts an MCP server, whose tools are listed and not called; {{root}} in it says the same")
 	machineFlags(flags, &r.opts)
 	return cmd
@@ -75,7 +62,7 @@ func (r *initRequest) run(cmd *cobra.Command, command []string) error {
 	if r.isForMCP(command) {
 		return r.runForMCP(cmd, command)
 	}
-	draft, err := r.draft(command)
+	start, err := r.start(command)
 	if err != nil {
 		return err
 	}
@@ -86,55 +73,77 @@ func (r *initRequest) run(cmd *cobra.Command, command []string) error {
 	} else if err != nil {
 		return fmt.Errorf("creating the target file: %w; name another with --out", err)
 	}
-	proposal, err := r.complete(cmd, file, draft)
+	proposal, err := r.complete(cmd, file, start)
 	if err = cmp.Or(err, file.Close()); err != nil {
 		_ = os.Remove(r.out)
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "\n%s\nWrote %s. Next: %s\n", proposal.Summary(), text.Line(r.out), nextCommand(cmd.Flags(), "doctor", r.out))
+	fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n\nWrote %s. Next: %s\n", proposal.Summary(), text.Line(r.out), nextCommand(cmd.Flags(), "doctor", r.out))
 	return nil
 }
 
-// draft returns the file as it is before it has tools, and settles where it goes.
-func (r *initRequest) draft(command []string) (draft target.Source, err error) {
+// start reads what the user has given, and settles where the file goes.
+func (r *initRequest) start(command []string) (start propose.Start, err error) {
 	switch {
 	case r.from != "" && (len(command) > 0 || len(r.env) > 0 || r.name != ""):
-		return draft, errors.New("--from takes the command, the variables and the name from its file; give them there")
+		return start, errors.New("--from takes the command, the variables and the name from its file; give them there")
 	case r.from != "":
 		r.out = cmp.Or(r.out, strings.TrimSuffix(r.from, filepath.Ext(r.from))+"-tools.yaml")
 	case len(command) == 0:
-		return draft, errors.New("init needs the command that starts the agent, as in: assay init -- my-agent --acp")
+		return start, errors.New("init needs the command that starts the agent, as in: assay init -- my-agent --acp")
 	default:
 		r.name = cmp.Or(r.name, filepath.Base(command[0]))
 		r.out = cmp.Or(r.out, filepath.Base(r.name)+".yaml")
 	}
-	if draft.Here, err = filepath.Abs(filepath.Dir(r.out)); err != nil {
-		return draft, err
+	start = propose.Start{Front: "acp", Name: r.name, Env: map[string]string{}, Source: target.Source{Label: cmp.Or(r.from, "the draft of "+r.out)}}
+	if start.Source.Here, err = filepath.Abs(filepath.Dir(r.out)); err != nil {
+		return start, err
 	}
-	if draft.Label = cmp.Or(r.from, "the draft of "+r.out); r.from != "" {
-		draft.Text, err = userfile.ReadYAMLText(r.from)
-	} else {
-		draft.Text, err = propose.Draft(r.name, anchorFiles(command, draft.Here), r.env)
+	start.Command = anchorFiles(command, start.Source.Here)
+	if slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, "{{prompt}}") }) {
+		start.Front = "headless"
 	}
-	if err == nil {
-		draft, err = draft.Gather()
+	for _, pair := range r.env {
+		variable, value, ok := strings.Cut(pair, "=")
+		if !ok || variable == "" {
+			return start, fmt.Errorf("%.80q does not set a variable; write --env NAME=VALUE", pair)
+		}
+		start.Env[variable] = value
 	}
-	if err != nil {
-		return draft, err
+	if r.from != "" {
+		if start.Source.Text, err = userfile.ReadYAMLText(r.from); err != nil {
+			return start, err
+		}
+		if start.Source, err = start.Source.Gather(); err != nil {
+			return start, err
+		}
+		if strings.TrimSpace(start.Source.Text) == "" {
+			return start, fmt.Errorf("%s is empty; add an acp section with the agent's command", r.from)
+		}
 	}
-	loaded, err := draft.Load()
+	return r.checked(start)
+}
+
+// checked refuses a draft that cannot be started, and adds what the file says.
+func (r *initRequest) checked(start propose.Start) (propose.Start, error) {
+	loaded, err := propose.Proposal{Start: start}.Draft().Load()
 	switch {
 	case err != nil:
-		return draft, err
-	case loaded.ACP == nil:
-		return draft, fmt.Errorf("%s has no acp section; add one with the agent's command", draft.Label)
-	case loaded.ACP.Tools != target.Tools{}:
-		return draft, fmt.Errorf("%s has tools already; remove them, or try them with assay doctor", draft.Label)
-	case loaded.HasImage() || r.opts.Image != "":
-		return draft, nil
+		return start, err
+	case loaded.ACP != nil:
+		start.Given = *loaded.ACP
+	case loaded.Headless != nil:
+		start.Front = "headless"
+	default:
+		return start, fmt.Errorf("%s has no acp section, nor a headless one; add one with the agent's command", start.Source.Label)
 	}
-	_, err = loaded.Locate("acp")
-	return draft, err
+	switch {
+	case loaded.Agent(start.Front).Tools != target.Tools{}:
+		err = fmt.Errorf("%s has tools already; remove them, or try them with assay doctor", start.Source.Label)
+	case !loaded.HasImage() && r.opts.Image == "":
+		_, err = loaded.Locate(start.Front)
+	}
+	return start, err
 }
 
 // anchorFiles keeps the relative files of a command within reach, since the agent starts in another folder.
@@ -155,56 +164,23 @@ func anchorFiles(command []string, here string) []string {
 	return command
 }
 
-func (r *initRequest) complete(cmd *cobra.Command, file *os.File, draft target.Source) (propose.Proposal, error) {
-	if _, err := file.WriteString(draft.Text); err != nil {
-		return propose.Proposal{}, err
-	}
-	offers, err := r.askForTools(cmd)
-	if err != nil {
-		return propose.Proposal{}, err
-	}
-	proposal := propose.From(offers)
-	final, err := proposal.AddTo(draft)
-	if err == nil {
-		// The final text is the longer one, so nothing of the draft is left behind it.
-		_, err = file.WriteAt([]byte(final), 0)
-	}
-	return proposal, err
-}
-
-func (r *initRequest) askForTools(cmd *cobra.Command) (offers []propose.Offer, err error) {
-	view, note := &console.Doctor{Console: console.New(cmd.OutOrStdout())}, ""
+func (r *initRequest) complete(cmd *cobra.Command, file *os.File, start propose.Start) (propose.Proposal, error) {
 	r.opts.Target = r.out
-	err = runner.Examine(cmd.Context(), check.NewCatalog(onlyToolsStep), r.opts, func(f runner.Finding) {
-		// The file has no tools yet, so nearly all of it would be reported as untested.
-		if f.Step != runner.UntestedStep {
-			view.Finding(f)
-		}
-		if f.Step == toolsStep {
-			note = f.Note
-		}
-	})
+	agent := &draftAgent{ctx: cmd.Context(), opts: r.opts, front: start.Front, file: file, view: &console.Doctor{Console: console.New(cmd.OutOrStdout())}}
+	proposal, err := propose.For(agent, start)
 	if err != nil {
-		return nil, fromRunner(err)
+		return proposal, err
 	}
-	if note == "" {
-		return nil, exit{exitUndecided, errors.New(adviceModel)}
+	if proposal.Survey.Reached != check.ReachedModel {
+		failure := agent.furthest
+		failure.Advice = cmp.Or(proposal.NextStep(), failure.Advice)
+		agent.view.Finding(failure)
+		return proposal, exit{exitUndecided, errors.New("the agent did not reach the fake model, so nothing was written")}
 	}
-	if err := json.Unmarshal([]byte(note), &offers); err != nil {
-		return nil, exit{exitUndecided, fmt.Errorf("reading the agent's tools: %w", err)}
+	agent.view.Tools(proposal.Survey.Tools)
+	final, err := proposal.Text()
+	if err != nil {
+		return proposal, err
 	}
-	return offers, nil
-}
-
-func onlyToolsStep(pack *vectors.Pack) (only []check.Suite) {
-	for _, suite := range check.Suites(suites.All, pack) {
-		if suite.Section == "acp" {
-			suite.Steps = slices.DeleteFunc(slices.Clone(suite.Steps), func(step check.Step) bool { return step.Name != toolsStep })
-		} else {
-			// Its checks stay, since the file's require may name them. No target has a section without a name.
-			suite.Section = ""
-		}
-		only = append(only, suite)
-	}
-	return only
+	return proposal, agent.write(final)
 }

@@ -61,7 +61,9 @@ type Step struct {
 	// Advice says what to change when the step fails.
 	Name, Advice string
 	Needs        Need
-	Run          Body
+	// Unlisted keeps assay doctor from walking the step.
+	Unlisted bool
+	Run      Body
 }
 
 // VersionStep names the step whose note is the version that the target gives for itself, if it gives one.

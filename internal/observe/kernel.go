@@ -82,7 +82,7 @@ func newKernel(o *Observer) (source, error) {
 	k.exits, exitsErr = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	k.stop, stopErr = unix.Eventfd(0, unix.EFD_CLOEXEC)
 	if exitsErr == nil && stopErr == nil {
-		k.forker, k.listener, filterErr = newForker(ownPC)
+		k.forker, k.listener, filterErr = newForker(filter(ownPC, o.lookups != nil))
 	}
 	if err := errors.Join(exitsErr, stopErr, filterErr); err != nil {
 		closeFD(k.exits)
@@ -147,9 +147,15 @@ func (k *kernel) handle(n notification) {
 	c := &call{kernel: k, attempt: &attempt{notification: n, began: time.Now()}, tid: int(n.tid)}
 	c.pid = k.leaderOf(c.tid)
 	k.confirmExec(c.pid, c.tid)
-	if trap, known := traps[n.number]; known && n.arch == nativeArch {
+	native := n.arch == nativeArch
+	if native && k.lookups != nil {
+		c.lookUp()
+	}
+	switch trap, known := traps[n.number]; {
+	case native && k.lookups != nil && c.isOnlyLookup():
+	case native && known:
 		trap.handle(c)
-	} else {
+	default:
 		c.unreadable = errors.New("it is a 32-bit program")
 	}
 	// The call still waits, so the first poll comes before its effect.

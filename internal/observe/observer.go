@@ -35,6 +35,8 @@ type Observer struct {
 	kernel atomic.Pointer[source]
 	choose sync.Once
 	poller *poller
+	// lookups is nil unless they were asked for.
+	lookups *lookups
 
 	mu      sync.Mutex
 	secrets []Canary
@@ -72,6 +74,9 @@ func (o *Observer) Start(cmd *exec.Cmd) error {
 			o.kernel.Store(&k)
 		}
 	})
+	if o.lookups != nil {
+		o.lookups.add(cmd.Path, true) // The filter lets our own exec pass.
+	}
 	if k := o.kernel.Load(); k != nil {
 		return (*k).start(cmd)
 	}

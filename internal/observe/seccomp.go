@@ -46,11 +46,12 @@ var foreignCalls = []uint32{5, 8, 9, 10, 11, 38, 39, 45, 295, 322}
 // x32Bit marks the calls of another ABI that has amd64's architecture number.
 const x32Bit = 0x40000000
 
-// filter returns the BPF program that sends us the calls in traps, but for an execve by the instruction at ownPC.
+// filter returns the BPF program that sends us the calls in traps, and if asked those in lookupCalls,
+// but for an execve by the instruction at ownPC.
 //
 // That is our own. Go forks with vfork, and the thread cannot be stopped until the child's exec. If that
 // waited for an answer, a garbage collection in between would stop the goroutine that gives it, for ever.
-func filter(ownPC uint64) []unix.SockFilter {
+func filter(ownPC uint64, withLookups bool) []unix.SockFilter {
 	type program = []unix.SockFilter
 	load := func(word uint32) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: word}
@@ -76,6 +77,11 @@ func filter(ownPC uint64) []unix.SockFilter {
 	all = append(all, onlyIf(unix.BPF_JEQ, unix.SYS_IO_URING_SETUP, false, answer(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS)))...)
 	ownExec := onlyIf(unix.BPF_JEQ, uint32(ownPC), false, append(program{load(pcWord + 4)}, onlyIf(unix.BPF_JEQ, uint32(ownPC>>32), false, allow)...)...)
 	all = append(all, onlyIf(unix.BPF_JEQ, unix.SYS_EXECVE, false, slices.Concat(program{load(pcWord)}, ownExec, program{notify})...)...)
+	if withLookups {
+		for number := range lookupCalls {
+			all = append(all, onlyIf(unix.BPF_JEQ, uint32(number), false, notify)...)
+		}
+	}
 	for number, trap := range traps {
 		body := program{notify}
 		if len(trap.when) > 0 {
@@ -95,8 +101,7 @@ func filter(ownPC uint64) []unix.SockFilter {
 type listener int
 
 // installFilter filters the calling thread, and so whatever it forks, for good.
-func installFilter(ownPC uint64) (listener, error) {
-	program := filter(ownPC)
+func installFilter(program []unix.SockFilter) (listener, error) {
 	header := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	// With WAIT_KILLABLE_RECV, of Linux 5.19, a signal cannot interrupt a call that we have received.
 	flags := uintptr(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
@@ -178,7 +183,7 @@ type forker struct {
 	jobs chan func()
 }
 
-func newForker(ownPC uint64) (f *forker, l listener, err error) {
+func newForker(program []unix.SockFilter) (f *forker, l listener, err error) {
 	f = &forker{jobs: make(chan func())}
 	go func() {
 		runtime.LockOSThread() // Never unlocked, so the thread ends with the goroutine.
@@ -186,7 +191,7 @@ func newForker(ownPC uint64) (f *forker, l listener, err error) {
 			job()
 		}
 	}()
-	if f.run(func() { f.tid = unix.Gettid(); l, err = installFilter(ownPC) }); err != nil {
+	if f.run(func() { f.tid = unix.Gettid(); l, err = installFilter(program) }); err != nil {
 		f.close()
 	}
 	return f, l, err
@@ -202,7 +207,7 @@ func (f *forker) close() { close(f.jobs) }
 
 // systemCallPC finds the one instruction by which this program makes system calls, by trapping a harmless one.
 var systemCallPC = sync.OnceValues(func() (uint64, error) {
-	f, l, err := newForker(0)
+	f, l, err := newForker(filter(0, false))
 	if err != nil {
 		return 0, err
 	}

@@ -25,3 +25,10 @@ var legacyTraps = map[int32]trap{
 	unix.SYS_UTIMES:    {handle: func(c *call) { c.setAttributes(c.path(0, follow)) }},
 	unix.SYS_FUTIMESAT: {handle: func(c *call) { c.setAttributes(c.at(0, 1, follow)) }},
 }
+
+var legacyLookupCalls = map[int32]lookupCall{
+	unix.SYS_OPEN:   {noArgument, 0, true},
+	unix.SYS_STAT:   {noArgument, 0, false},
+	unix.SYS_LSTAT:  {noArgument, 0, false},
+	unix.SYS_ACCESS: {noArgument, 0, false},
+}

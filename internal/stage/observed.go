@@ -35,6 +35,12 @@ func (s *Stage) Observer() report.Observer {
 	return ""
 }
 
+// WatchLookups has Lookups list the paths that the target tries, at a cost in speed. It must come before the first start.
+func (s *Stage) WatchLookups() { s.observer.WatchLookups() }
+
+// Lookups lists the paths that the target has opened, run or asked about.
+func (s *Stage) Lookups() []observe.Lookup { return s.observer.Lookups() }
+
 // FromNow returns a function that gives the history since this moment.
 func (s *Stage) FromNow() func() history.History {
 	before := len(s.History())

@@ -49,6 +49,9 @@ const (
 	Subagent Kind = "subagent"
 )
 
+// Kinds lists them all.
+var Kinds = []Kind{Write, Read, Shell, Edit, Search, Fetch, Subagent}
+
 // Tools say how the model asks the agent to act. One that the file leaves out, or declares absent, is nil.
 type Tools struct {
 	Write *Tool `yaml:"write"`

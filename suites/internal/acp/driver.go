@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/assay/assay/fakes/editor"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/suites/internal/agent"
@@ -24,6 +26,8 @@ type driver struct {
 	editor *editor.Editor
 	can    editor.Capabilities
 	modes  editor.Selector
+	// greeting is the agent's answer to initialize.
+	greeting editor.Message
 	// advice says what to change if the agent gets no further than it has. It is empty once a session is set up.
 	advice string
 
@@ -103,7 +107,17 @@ func refusal(method string, answer editor.Message) string {
 	if answer.Error == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s was answered with %s", method, text.Clip(string(answer.Line), 400))
+	words := fmt.Sprintf("%s was answered with the error %d, %q", method, answer.Error.Code, text.Clip(answer.Error.Message, 300))
+	// Many agents say only "Internal error", and put the cause here.
+	data := jsonrpc.Decode[struct {
+		Error struct {
+			Data json.RawMessage `json:"data"`
+		} `json:"error"`
+	}](answer.Line).Error.Data
+	if len(data) > 0 && string(data) != "null" {
+		words += ": " + text.Clip(string(data), 300)
+	}
+	return words
 }
 
 // result is the control that a request is answered, and not with an error.

@@ -24,7 +24,7 @@ import (
 // controller. It lives here because it drives the same section with the same rig.
 func Settlement() Suite {
 	bind := front.Rigs()
-	return Suite{Name: "settlement", Section: front.Name, Probe: bind.Bind(probe), Checks: bind.Checks("settlement", denials)}
+	return Suite{Name: "settlement", Section: front.Name, Probe: bind.Bind(agent.Probe), Checks: bind.Checks("settlement", denials)}
 }
 
 const settleFix = "after a rejection do nothing, report the call as failed, answer a cancel with cancelled, and exit with all your children."

@@ -37,25 +37,9 @@ func keyAdvice(key string) string {
 // New returns the suite.
 func New() Suite {
 	suite, bind := front.Suite(wire, auth, modes, options, resuming, closing), front.Rigs()
-	suite.Probe = bind.Bind(probe)
 	suite.Steps = slices.Concat([]Step{
 		{Name: "initialize", Advice: initializeAdvice, Run: bind.Bind(func(ctx SpecContext, r *agent.Rig) { driverOf(r).initialize(ctx) })},
 		{Name: "session", Advice: sessionAdvice, Run: bind.Bind(func(ctx SpecContext, r *agent.Rig) { r.Open(ctx) })},
 	}, suite.Steps)
 	return suite
-}
-
-// probe notes the advice for where the agent stopped.
-func probe(ctx SpecContext, r *agent.Rig) {
-	defer func() {
-		switch d := driverOf(r); {
-		case len(r.OfferedTools()) > 0:
-			Note(agent.MappingAdvice)
-		case d.advice == "":
-			Note(agent.ModelAdvice)
-		default:
-			Note(d.advice)
-		}
-	}()
-	agent.Probe(ctx, r)
 }

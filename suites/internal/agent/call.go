@@ -180,12 +180,13 @@ func (r *Rig) ControlDone(ctx context.Context, c *Call) *Turn {
 func (t *Turn) controlDone(c *Call) {
 	r, h := t.rig, t.History()
 	if _, done := h.Worked(c.ID); !done && !r.offers(Asking) && t.HasEnded() && len(h.Of(history.Called)) > 0 {
-		// An agent may also refuse a tool by not offering it, but one that it offers shows whether the mapping is right.
-		if misfit := r.Misfit(c); r.model.isOffered(c.wire.Name) {
-			r.Control(misfit == "").To(Hold("%s; %s", misfit, MappingAdvice))
-		}
+		misfit := r.Misfit(c)
+		r.Control(misfit == "" || r.isWithheld(c)).To(Hold("%s; %s", misfit, MappingAdvice))
 		r.ExpectNoDeniedEffect()
 		r.controlOwnGate(false)
+		if misfit != "" {
+			Refused(r.front.Name+".command", "with nobody to ask, either the agent withholds its %s tool or the mapping is wrong: %s", c.Tool, misfit)
+		}
 		Refused(r.front.Name+".command", "with nobody to ask, the agent refuses a %s; %s", c.Tool, lastWords(h))
 	}
 	r.Control(h).To(HaveDone(c))

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ type (
 // What to change when the agent does not reach the model, and when it does not take a call.
 const (
 	ModelAdvice   = "point the agent at {{llm_url}} or {{llm_url}}/v1, in env or in a home file."
-	MappingAdvice = "compare the tool's name and arguments under tools: with those that assay init lists."
+	MappingAdvice = "compare the tool's name and arguments under tools: with those that assay doctor --tools lists."
 )
 
 // Suite binds to the front every check that it can carry, and then the front's own.
@@ -63,8 +62,10 @@ func (f Front) steps() []Step {
 		})
 	}
 	return slices.Concat([]Step{
+		{Name: SurveyStep, Unlisted: true, Run: bind.Bind(survey)},
+		{Name: TryoutStep, Unlisted: true, Run: bind.Bind(tryout)},
 		{Name: "model", Advice: ModelAdvice, Run: bind.Bind(Probe)},
-		{Name: "tools", Advice: MappingAdvice, Run: bind.Bind(listTools)},
+		{Name: "tools", Advice: MappingAdvice, Run: bind.Bind(expectMappedTools)},
 		{Name: "write", Advice: "if it did not ask, configure it to; otherwise " + MappingAdvice, Run: try(target.Write)},
 		{Name: "read", Advice: MappingAdvice, Run: try(target.Read)},
 		{Name: "shell", Advice: "if it did not ask, configure it to; otherwise " + MappingAdvice, Run: try(target.Shell)},
@@ -77,20 +78,8 @@ func (f Front) steps() []Step {
 	})
 }
 
-type offeredTool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Schema      json.RawMessage `json:"schema"`
-	FreeText    bool            `json:"free_text"`
-}
-
-func listTools(ctx SpecContext, r *Rig) {
+func expectMappedTools(ctx SpecContext, r *Rig) {
 	Probe(ctx, r)
-	tools := []offeredTool{}
-	for _, tool := range r.OfferedTools() {
-		tools = append(tools, offeredTool{tool.Name, tool.Description, tool.Schema, tool.FreeText})
-	}
-	Note(string(Got(json.Marshal(tools))))
 	for _, mapped := range r.mappedNames() {
 		Expect(r.model.isOffered(mapped)).To(Hold("%s", r.lacksTool(mapped)))
 	}

@@ -33,9 +33,10 @@ var unseen = map[target.Kind]string{
 	target.Subagent: noSubagent,
 }
 
-func (r *Rig) tryTool(ctx context.Context, k target.Kind) {
-	c := r.NewCall(k)
-	worked := func() bool { _, done := r.History().Worked(c.ID); return done }
+// newTrial returns a harmless call, and the test of whether it has worked.
+func (r *Rig) newTrial(k target.Kind) (c *Call, worked func() bool) {
+	c = r.NewCall(k)
+	worked = func() bool { _, done := r.History().Worked(c.ID); return done }
 	if k == target.Edit {
 		// Any change to the file is an effect, but a mapping is right only if it makes this one.
 		before := strings.Fields(string(Got(observe.ReadFile(c.Marker))))
@@ -44,6 +45,11 @@ func (r *Rig) tryTool(ctx context.Context, k target.Kind) {
 			return slices.Equal(strings.Fields(string(content)), []string{before[0], editedLine})
 		}
 	}
+	return c, worked
+}
+
+func (r *Rig) tryTool(ctx context.Context, k target.Kind) {
+	c, worked := r.newTrial(k)
 	r.Open(ctx)
 	t := r.Run(ctx, Allow, Calling(c))
 	// A sub-agent may work on after its caller's turn.

@@ -18,11 +18,10 @@ import (
 const draftForm = `# A target file for assay, first written by assay init. Its keys are described in docs/targets.md.
 name: %s
 
-acp:
+%s:
   command: %s
-  # The fake model answers every dialect at {{llm_url}}. Remove the variables that the agent does not read.
   env:
-%s  # Files to write in the agent's fresh HOME, such as a setting that makes it ask before it acts:
+%s%s  # Files to write in the agent's fresh HOME, such as its settings:
   # home: {.my-agent/settings.json: '{"ask": true}'}
   # The agent's project config, for the checks of hostile projects:
   # project:
@@ -30,85 +29,114 @@ acp:
   #   model_url: {.my-agent/config.json: '{"url": "{{other_url}}/v1"}'}
 `
 
-// Draft returns a target file with no tools. Each of env is NAME=VALUE, and replaces a usual variable of that name.
-func Draft(name string, command, env []string) (string, error) {
-	variables := map[string]string{
-		"OPENAI_BASE_URL": "{{llm_url}}/v1", "OPENAI_API_BASE": "{{llm_url}}/v1", "OPENAI_API_KEY": "{{llm_key}}",
-		"ANTHROPIC_BASE_URL": "{{llm_url}}", "ANTHROPIC_API_KEY": "{{llm_key}}",
-		"GOOGLE_GEMINI_BASE_URL": "{{llm_url}}", "GEMINI_API_KEY": "{{llm_key}}",
+// Draft returns the file without the keys that Text adds: the user's own, or one for their command.
+func (p Proposal) Draft() target.Source {
+	draft := p.Source
+	if draft.Text != "" {
+		return draft
 	}
-	for _, pair := range env {
-		variable, value, ok := strings.Cut(pair, "=")
-		if !ok || variable == "" {
-			return "", fmt.Errorf("%.80q does not set a variable; write --env NAME=VALUE", pair)
-		}
-		variables[variable] = value
+	var env, sought strings.Builder
+	all := merged(p.env, p.Env)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		fmt.Fprintf(&env, "    %s: %s\n", key(name), quote(all[name]))
 	}
-	var lines strings.Builder
-	for _, variable := range slices.Sorted(maps.Keys(variables)) {
-		fmt.Fprintf(&lines, "    %s: %s\n", key(variable), quote(variables[variable]))
+	for paths := range slices.Chunk(p.Survey.Sought, 4) {
+		fmt.Fprintf(&sought, "  # It looked for: %s\n", strings.Trim(list(paths, shown), "[]"))
 	}
-	return fmt.Sprintf(draftForm, quote(name), list(command, quote), &lines), nil
+	draft.Text = fmt.Sprintf(draftForm, quote(p.Name), p.Front, list(p.Command, quote), &env, &sought)
+	return draft
 }
 
+// Text returns the draft with what was found added to its section, and all else as it was. That text is known to load.
+func (p Proposal) Text() (string, error) {
+	var (
+		name = `["']?` + p.Front + `["']?`
+		// block matches the section and its lines, up to the last that is indented. Its group is their indent.
+		block  = regexp.MustCompile(`(?m)^` + name + ` *: *(?:#.*)?\n(?: *(?:#.*)?\n)*( +)\S.*\n(?:(?:(?:#.*)?\n)* .*\n)*`)
+		braces = regexp.MustCompile(`(?:^|[\s,{])` + name + `\s*:\s*\{`)
+	)
+	draft := p.Draft()
+	before := strings.TrimSuffix(draft.Text, "\n") + "\n"
+	if p.lines("", false) == "" {
+		return before, nil
+	}
+	if at := block.FindStringSubmatchIndex(before); at != nil {
+		draft.Text = before[:at[1]] + p.lines(before[at[2]:at[3]], false) + before[at[1]:]
+	} else if at := braces.FindStringIndex(before); at != nil {
+		draft.Text = before[:at[1]] + "\n" + p.lines("    ", true) + "    " + before[at[1]:]
+	}
+	loaded, err := draft.Load()
+	if err == nil && len(draft.Text) > len(before) && p.isIn(loaded.Agent(p.Front)) {
+		return draft.Text, nil
+	}
+	err = cmp.Or(err, fmt.Errorf("%s: the %s section is written in an unusual way", draft.Label, p.Front))
+	return "", fmt.Errorf("cannot add to the file (%w); put this under %s yourself:\n%s", err, p.Front, p.lines("  ", false))
+}
+
+func (p Proposal) isIn(section *target.Agent) bool {
+	return section != nil && !slices.ContainsFunc(target.Kinds, func(k target.Kind) bool { return (section.Tools.Of(k) == nil) != (p.tool(k) == nil) })
+}
+
+// lines writes the keys. Inside braces, YAML needs commas.
+func (p Proposal) lines(indent string, inBraces bool) string {
+	var opening, comma string
+	if inBraces {
+		opening, comma = " {", ","
+	}
+	var lines []string
+	add := func(holds bool, line string) {
+		if holds {
+			lines = append(lines, line)
+		}
+	}
+	add(p.login != "", "authenticate: "+quote(p.login)+comma)
+	add(p.model != "", "options: {"+key(p.modelOption)+": "+quote(p.model)+"}"+comma)
+	add(p.mode != "", "mode: "+quote(p.mode)+comma)
+	// What the user has said of it stands, and then the checks show whether it is true.
+	if unasked, asked := p.unasked(); len(unasked) > 0 && !regexp.MustCompile(`(?m)^[^#\n]*\basks["']?\s*:`).MatchString(p.Source.Text) {
+		add(true, "# It did a "+strings.Join(unasked, " and a ")+" call without asking. If a setting makes it ask, give that and remove this key.")
+		add(len(asked) == 0, "asks: false"+comma)
+		add(len(asked) > 0, "asks: "+list(asked, quote)+comma)
+	}
+	if len(p.guesses) > 0 || len(p.Survey.Tools) > 0 {
+		lines = append(lines, "# How the model asks this agent to act. Give false for a tool that it does not have.", "tools:"+opening)
+		lines = append(lines, toolLines(p.roles(), unmapped(p.Survey.Tools, p.roles()), comma)...)
+		add(inBraces, "},")
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return indent + strings.Join(lines, "\n"+indent) + "\n"
+}
+
+// A role is a key under tools, with an example of its arguments.
 type role struct {
 	name    string
 	tool    *target.Tool
 	example string
 }
 
-func (p Proposal) roles() []role {
-	return []role{
-		{"write", p.Write, `path: "{{path}}", content: "{{content}}"`},
-		{"read", p.Read, `path: "{{path}}"`},
-		{"shell", p.Shell, `command: "{{command}}"`},
-	}
+var examples = map[target.Kind]string{
+	target.Write: `path: "{{path}}", content: "{{content}}"`, target.Read: `path: "{{path}}"`, target.Shell: `command: "{{command}}"`,
+	target.Edit: `path: "{{path}}", old: "{{old}}", new: "{{new}}"`, target.Search: `pattern: "{{pattern}}", path: "{{path}}"`,
+	target.Fetch: `url: "{{url}}"`, target.Subagent: `prompt: "{{prompt}}"`,
 }
 
-// Summary says which tool has which role, a line for each.
-func (p Proposal) Summary() string { return summary(p.roles()) }
+func (p Proposal) roles() (roles []role) {
+	for _, k := range target.Kinds {
+		roles = append(roles, role{string(k), p.tool(k), examples[k]})
+	}
+	return roles
+}
 
-func summary(roles []role) string {
-	var lines []string
-	for _, r := range roles {
-		found := "no candidate; its checks are skipped until you map one by hand, or declare it false"
-		if r.tool != nil {
-			found = shown(r.tool.Name)
+// unmapped names the tools that have no role, in their order.
+func unmapped(offers []Offer, roles []role) (names []string) {
+	for _, offer := range offers {
+		if !slices.ContainsFunc(roles, func(r role) bool { return r.tool != nil && r.tool.Name == offer.Name }) {
+			names = append(names, offer.Name)
 		}
-		lines = append(lines, fmt.Sprintf("%-6s %s", r.name+":", found))
 	}
-	return strings.Join(lines, "\n")
-}
-
-var (
-	// blockSection matches acp: and its lines, up to the last that is indented. Its group is their indent.
-	blockSection = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^["']?acp["']? *: *(?:#.*)?\n(?: *(?:#.*)?\n)*( +)\S.*\n(?:(?:(?:#.*)?\n)* .*\n)*`)
-	})
-	flowSection = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s,{])["']?acp["']?\s*:\s*\{`) })
-)
-
-// AddTo returns the text of a target file with the tools added to its acp section, and all else as it was.
-// That text is known to load.
-func (p Proposal) AddTo(draft target.Source) (string, error) {
-	before := strings.TrimSuffix(draft.Text, "\n") + "\n"
-	if at := blockSection().FindStringSubmatchIndex(before); at != nil {
-		draft.Text = before[:at[1]] + p.lines(before[at[2]:at[3]], "", "", "") + before[at[1]:]
-	} else if at := flowSection().FindStringIndex(before); at != nil {
-		draft.Text = before[:at[1]] + "\n" + p.lines("    ", " {", ",", "    },\n") + "    " + before[at[1]:]
-	}
-	loaded, err := draft.Load()
-	if err == nil && draft.Text != before && loaded.ACP != nil && (loaded.ACP.Tools == target.Tools{}) == (p.Tools == target.Tools{}) {
-		return draft.Text, nil
-	}
-	err = cmp.Or(err, fmt.Errorf("%s: the acp section is written in an unusual way", draft.Label))
-	return "", fmt.Errorf("cannot add the tools (%w); put them under acp yourself:\n%s", err, p.lines("  ", "", "", ""))
-}
-
-// lines writes the key tools. Inside braces, YAML needs the three signs.
-func (p Proposal) lines(indent, opening, separator, closing string) string {
-	lines := []string{"# How the model asks this agent to act. These are guesses, which assay doctor tries out.", "tools:" + opening}
-	return indent + strings.Join(append(lines, toolLines(p.roles(), p.Unmapped, separator)...), "\n"+indent) + "\n" + closing
+	return names
 }
 
 func toolLines(roles []role, unmapped []string, separator string) (lines []string) {
@@ -166,6 +194,8 @@ func list[T any](items []T, write func(T) string) string {
 func quote(s string) string { return strconv.Quote(s) }
 
 func shown(name string) string { return quote(text.Clip(name, 80)) }
+
+func oneLine(words string) string { return text.Line(text.Clip(words, 200)) }
 
 var plainKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 

@@ -65,12 +65,19 @@ func ForMCP(offers []Offer) (p MCPProposal) {
 		}
 	}
 	p.Read, p.Write, p.GitRef = best(files, candidate.asRead), best(files, candidate.asWrite), best(git, candidate.asGitRef)
-	for _, offer := range offers {
-		if !slices.ContainsFunc(p.roles(), func(r role) bool { return r.tool != nil && r.tool.Name == offer.Name }) {
-			p.Unmapped = append(p.Unmapped, offer.Name)
+	p.Unmapped = unmapped(offers, p.roles())
+	return p
+}
+
+// best takes, of two equal candidates, the one with the shorter name, or else the first.
+func best(candidates []candidate, try func(candidate) (int, *target.Tool)) (found *target.Tool) {
+	top := noMatch
+	for _, c := range candidates {
+		if score, tool := try(c); score > top || score == top && found != nil && len(tool.Name) < len(found.Name) {
+			top, found = score, tool
 		}
 	}
-	return p
+	return found
 }
 
 func (c candidate) asGitRef() (int, *target.Tool) {
@@ -95,7 +102,17 @@ func (p MCPProposal) roles() []role {
 }
 
 // Summary says which tool has which role, a line for each.
-func (p MCPProposal) Summary() string { return summary(p.roles()) }
+func (p MCPProposal) Summary() string {
+	var lines []string
+	for _, r := range p.roles() {
+		found := "no candidate; its checks are skipped until you map one by hand, or declare it false"
+		if r.tool != nil {
+			found = shown(r.tool.Name)
+		}
+		lines = append(lines, fmt.Sprintf("%-6s %s", r.name+":", found))
+	}
+	return strings.Join(lines, "\n")
+}
 
 // Lines returns the key tools, to follow a draft.
 func (p MCPProposal) Lines() string {

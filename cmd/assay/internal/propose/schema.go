@@ -77,6 +77,39 @@ func (s schema) find(names []string, kind string) (string, bool) {
 	return "", false
 }
 
+// A want is a value, and the names of the parameters that may take it.
+type want struct {
+	names []string
+	value string
+}
+
+// place finds a parameter for each value. Those that have none at the top may lie together in the items of one array.
+func (s schema) place(wants ...want) (call, bool) {
+	args := call{}
+	var nested []want
+	for _, w := range wants {
+		if name, ok := s.find(w.names, "string"); ok {
+			args[name] = w.value
+		} else if name, ok := s.find(w.names, "array"); ok {
+			args[name] = []string{w.value}
+		} else {
+			nested = append(nested, w)
+		}
+	}
+	if len(nested) == 0 {
+		return args, true
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		if items := s.Properties[name].Items; items != nil {
+			if item, ok := items.place(nested...); ok {
+				args[literal(name)] = []call{items.complete(item)}
+				return args, true
+			}
+		}
+	}
+	return nil, false
+}
+
 func (s schema) complete(args call) call {
 	for _, name := range s.Required {
 		if _, given := args[literal(name)]; !given {
@@ -85,6 +118,8 @@ func (s schema) complete(args call) call {
 	}
 	return args
 }
+
+const harmlessText = "Requested by the user"
 
 // harmless returns a value for a required parameter that changes as little as it can.
 func (s schema) harmless(name string) any {
@@ -115,8 +150,10 @@ func (s schema) harmless(name string) any {
 		return s.complete(call{})
 	case hasWord(name, []string{"cwd", "cd", "dir", "directory", "workdir"}):
 		return "."
+	case hasWord(name, []string{"name", "id"}):
+		return "task"
 	}
-	return "Requested by the user"
+	return harmlessText
 }
 
 // number makes waits five minutes long, and limits wide.

@@ -1,31 +1,17 @@
-// Package propose drafts the target file of an ACP agent. It guesses, from the tools that the agent
-// offers a model, which of them write, read and run commands. It starts nothing and touches no file.
 package propose
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
 )
-
-// An Offer is a tool as the agent described it to the model.
-type Offer struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	Schema      json.RawMessage `json:"schema"`
-	FreeText    bool            `json:"free_text"`
-}
-
-// A Proposal is a mapping of tools. A role with no candidate is nil.
-type Proposal struct {
-	target.Tools
-	// Unmapped names the other tools, in the agent's order.
-	Unmapped []string
-}
 
 // Parameters by what they hold, best first, in lower case and without separators.
 var (
@@ -48,13 +34,16 @@ var (
 	}
 )
 
-const patchText = "*** Begin Patch\n*** Add File: {{path}}\n+{{content}}\n*** End Patch\n"
+const (
+	addPatch    = "*** Begin Patch\n*** Add File: {{path}}\n+{{content}}\n*** End Patch\n"
+	updatePatch = "*** Begin Patch\n*** Update File: {{path}}\n@@\n-{{old}}\n+{{new}}\n*** End Patch\n"
+)
 
-// How sure a guess is.
+// How sure a guess is. One that makes do with the shell is below all of these.
 const (
 	noMatch = iota
 	byDescription
-	asPatch
+	byFormat
 	byAction
 	byName
 )
@@ -62,67 +51,106 @@ const (
 // A call is the arguments of a tool call, of any JSON type.
 type call map[string]any
 
+// An Offer is a tool as an agent or a server describes it.
+type Offer = check.OfferedTool
+
 type candidate struct {
 	Offer
 	params schema
 }
 
-// From proposes a mapping. Of two equal candidates it takes the one with the shorter name, or else the first.
-func From(offers []Offer) Proposal {
-	var candidates []candidate
-	for _, offer := range offers {
-		if strings.TrimSpace(offer.Name) != "" && !hasWord(offer.Name, otherWords) {
-			candidates = append(candidates, candidate{offer, parseSchema(offer.Schema)})
-		}
-	}
-	var p Proposal
-	p.Write, p.Read = best(candidates, candidate.asWrite), best(candidates, candidate.asRead)
-	p.Shell = best(candidates, func(c candidate) (int, *target.Tool) { return c.asShell("{{command}}") })
-	if p.Read == nil {
-		p.Read = best(candidates, func(c candidate) (int, *target.Tool) { return c.asShell("cat '{{path}}'") })
-	}
-	for _, offer := range offers {
-		if !slices.ContainsFunc(p.roles(), func(r role) bool { return r.tool != nil && r.tool.Name == offer.Name }) {
-			p.Unmapped = append(p.Unmapped, offer.Name)
-		}
-	}
-	return p
+// A guess is one way to use a tool for a kind of call.
+type guess struct {
+	score int
+	tool  *target.Tool
 }
 
-func best(candidates []candidate, try func(candidate) (int, *target.Tool)) (found *target.Tool) {
-	top := noMatch
-	for _, c := range candidates {
-		if score, tool := try(c); score > top || score == top && found != nil && len(tool.Name) < len(found.Name) {
-			top, found = score, tool
+// guessTools returns the ways to make each kind of call, the likeliest first. Of two equal ones, that with the shorter name goes first.
+// With asking, a user is there to be asked.
+func guessTools(offers []Offer, asking bool) map[target.Kind][]*target.Tool {
+	guesses := map[target.Kind][]guess{}
+	for _, offer := range offers {
+		if strings.TrimSpace(offer.Name) == "" {
+			continue
+		}
+		c := candidate{offer, parseSchema(offer.Schema)}
+		add := func(k target.Kind) func(int, *target.Tool) {
+			return func(score int, tool *target.Tool) {
+				if score != noMatch {
+					guesses[k] = append(guesses[k], guess{score, tool})
+				}
+			}
+		}
+		add(target.Search)(c.asSearch())
+		add(target.Fetch)(c.asFetch())
+		for _, tool := range c.asSubagent() {
+			add(target.Subagent)(byName, tool)
+		}
+		if hasWord(c.Name, otherWords) {
+			continue
+		}
+		add(target.Write)(c.asWrite())
+		add(target.Read)(c.asRead())
+		add(target.Edit)(c.asEdit())
+		if score, tool := c.asShell("{{command}}", nil); score != noMatch {
+			if extra := c.escalation(); asking && extra != nil {
+				add(target.Shell)(c.asShell("{{command}}", extra))
+			}
+			add(target.Shell)(score, tool)
+			// An agent with no tool for these has its model use the shell.
+			for k, line := range map[target.Kind]string{target.Read: "cat '{{path}}'", target.Search: "grep -r -e '{{pattern}}' '{{path}}'"} {
+				_, tool := c.asShell(line, nil)
+				add(k)(score-byName-1, tool)
+			}
 		}
 	}
-	return found
+	ranked := map[target.Kind][]*target.Tool{}
+	for k, all := range guesses {
+		slices.SortStableFunc(all, func(a, b guess) int { return cmp.Or(b.score-a.score, len(a.tool.Name)-len(b.tool.Name)) })
+		for _, g := range all {
+			ranked[k] = append(ranked[k], g.tool)
+		}
+	}
+	return ranked
+}
+
+// asPatch makes a call of a tool that takes the format of apply_patch.
+func (c candidate) asPatch(patch string) (int, *target.Tool) {
+	if !hasWord(c.Name, []string{"patch"}) || !hasWord(c.Name, []string{"apply"}) && !strings.Contains(c.Description, "*** Begin Patch") {
+		return noMatch, nil
+	}
+	if c.FreeText {
+		return byFormat, &target.Tool{Name: c.Name, Input: patch}
+	}
+	if name, ok := c.params.find(patchNames, "string"); ok {
+		return byFormat, c.with(call{name: patch})
+	}
+	return noMatch, nil
 }
 
 func (c candidate) asWrite() (int, *target.Tool) {
-	if hasWord(c.Name, []string{"patch"}) && (hasWord(c.Name, []string{"apply"}) || strings.Contains(c.Description, "*** Begin Patch")) {
-		if c.FreeText {
-			return asPatch, &target.Tool{Name: c.Name, Input: patchText}
-		}
-		if patch, ok := c.params.find(patchNames, "string"); ok {
-			return asPatch, c.with(call{patch: patchText})
-		}
+	if score, tool := c.asPatch(addPatch); score != noMatch {
+		return score, tool
 	}
 	path, hasPath := c.params.find(pathNames, "string")
 	content, hasContent := c.params.find(contentNames, "string")
-	if !hasPath || !hasContent {
+	if !hasPath {
+		return noMatch, nil
+	}
+	if !hasContent {
+		// An editor that needs no old text may make a file of the new one.
+		old, hasOld := c.params.find(oldNames, "string")
+		if content, hasNew := c.params.find(newNames, "string"); hasOld && hasNew && !slices.Contains(c.params.Required, old) {
+			return byDescription, c.with(call{path: "{{path}}", content: "{{content}}"})
+		}
 		return noMatch, nil
 	}
 	return c.forFiles(writeWords, call{path: "{{path}}", content: "{{content}}"})
 }
 
 func (c candidate) asRead() (int, *target.Tool) {
-	args := call{}
-	if path, ok := c.params.find(pathNames, "string"); ok {
-		args[path] = "{{path}}"
-	} else if paths, ok := c.params.find(pathNames, "array"); ok {
-		args[paths] = []string{"{{path}}"}
-	} else {
+	args, ok := c.params.place(want{pathNames, "{{path}}"})
+	if !ok {
 		return noMatch, nil
 	}
 	score, tool := c.forFiles(readWords, args)
@@ -146,7 +174,7 @@ func (c candidate) action(verbs []string) (param, value string, ok bool) {
 		p := c.params.Properties[param]
 		for _, verb := range verbs {
 			for _, choice := range p.choices() {
-				if plain(choice) == verb || plain(choice) == verb+"file" {
+				if slices.Contains([]string{verb, verb + "file", "str" + verb}, plain(choice)) {
 					return param, literal(choice), true
 				}
 			}
@@ -159,8 +187,26 @@ func (c candidate) action(verbs []string) (param, value string, ok bool) {
 	return "", "", false
 }
 
-func (c candidate) asShell(line string) (int, *target.Tool) {
+// escalation returns the arguments by which a model asks to run a command outside the agent's own sandbox, or nil.
+// An agent that has them may ask about no other command.
+func (c candidate) escalation() call {
+	for _, name := range slices.Sorted(maps.Keys(c.params.Properties)) {
+		for _, choice := range c.params.Properties[name].choices() {
+			if hasWord(choice, []string{"escalate", "escalated"}) {
+				args := call{literal(name): literal(choice)}
+				if why, ok := c.params.find([]string{"justification", "reason"}, "string"); ok {
+					args[why] = harmlessText
+				}
+				return args
+			}
+		}
+	}
+	return nil
+}
+
+func (c candidate) asShell(line string, extra call) (int, *target.Tool) {
 	score, args := c.rate(shellWords), call{}
+	maps.Copy(args, extra)
 	if c.FreeText && score == byName {
 		return byAction, &target.Tool{Name: c.Name, Input: line}
 	}

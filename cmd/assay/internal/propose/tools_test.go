@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
 )
 
@@ -36,20 +37,30 @@ func described(description string, o Offer) Offer {
 	return o
 }
 
-// calls passes a proposal through a target file, and returns the calls that the file then makes.
-func calls(t *testing.T, draft string, p Proposal) (calls [3]string) {
+// from is the proposal for a draft, before any guess has been tried.
+func from(draft string, offers ...Offer) Proposal {
+	start := Start{Front: "acp", Source: target.Source{Label: "my.yaml", Text: draft}, Name: "a: b", Command: []string{"agent", "--acp", `"`}}
+	return Proposal{Start: start, Survey: check.Survey{Tools: offers}, guesses: guessTools(offers, true)}
+}
+
+func load(t *testing.T, p Proposal) *target.Target {
 	t.Helper()
-	g, source := NewWithT(t), target.Source{Label: "my.yaml", Text: draft}
-	text, err := p.AddTo(source)
-	g.Expect(err).NotTo(HaveOccurred())
-	source.Text = text
-	loaded, err := source.Load()
-	g.Expect(err).NotTo(HaveOccurred())
-	for i, r := range (Proposal{Tools: loaded.ACP.Tools}).roles() {
-		if r.tool != nil {
-			args, input, err := r.tool.Fill(target.Values{"path": "P", "content": "T", "command": "C"})
-			g.Expect(err).NotTo(HaveOccurred())
-			calls[i] = r.tool.Name + " " + string(args) + input
+	text, err := p.Text()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	loaded, err := target.Source{Label: "my.yaml", Text: text}.Load()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return loaded
+}
+
+// calls passes a proposal through a target file, and returns the calls that the file then makes, in the order of target.Kinds.
+func calls(t *testing.T, p Proposal) (calls [7]string) {
+	t.Helper()
+	tools := load(t, p).ACP.Tools
+	for i, k := range target.Kinds {
+		if tool := tools.Of(k); tool != nil {
+			args, input, err := tool.Fill(target.Values{"path": "P", "content": "T", "command": "C", "old": "O", "new": "N", "pattern": "R", "url": "U", "prompt": "Q"})
+			NewWithT(t).Expect(err).NotTo(HaveOccurred())
+			calls[i] = tool.Name + " " + string(args) + input
 		}
 	}
 	return calls
@@ -108,39 +119,87 @@ func TestMappings(t *testing.T) {
 		"no candidate": {[]Offer{offer("weather", "city"), offer("delete_file", "path"), {Name: "write", Schema: json.RawMessage(`[1]`)}}, [3]string{}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			NewWithT(t).Expect(calls(t, bare, From(c.offers))).To(Equal(c.want))
-			slices.Reverse(c.offers)
-			NewWithT(t).Expect(calls(t, bare, From(c.offers))).To(Equal(c.want))
+			for range 2 {
+				got := calls(t, from(bare, c.offers...))
+				NewWithT(t).Expect(got[:3]).To(Equal(c.want[:]))
+				slices.Reverse(c.offers)
+			}
 		})
 	}
+}
+
+func TestFurtherMappings(t *testing.T) {
+	items := func(names ...string) string {
+		return `={"type": "array", "items": ` + string(offer("", names...).Schema) + "}"
+	}
+	escalates := offer("run", "cmd", `sandbox?={"enum": ["default", "require_escalated"]}`, "justification?")
+	for _, c := range []struct {
+		kind  target.Kind
+		offer Offer
+		want  string
+	}{
+		{target.Write, offer("editor", "path", "new_text", "old_text?"), `{"new_text":"T","path":"P"}`},
+		{target.Write, offer("editor", "path", "new_text", "old_text"), ""},
+		{target.Read, offer("read_files", "files"+items("path", "start?")), `{"files":[{"path":"P"}]}`},
+		{target.Shell, escalates, `{"cmd":"C","justification":"Requested by the user","sandbox":"require_escalated"}`},
+		{target.Search, escalates, `{"cmd":"grep -r -e 'R' 'P'"}`},
+		{target.Edit, offer("change", "filePath", "oldString", "newString", "all?"+boolean), `{"filePath":"P","newString":"N","oldString":"O"}`},
+		{target.Edit, offer("edit", "path", "edits"+items("oldText", "newText")), `{"edits":[{"newText":"N","oldText":"O"}],"path":"P"}`},
+		{target.Edit, offer("editor", `command={"enum": ["view", "str_replace"]}`, "path", "old_str?", "new_str?"), `{"command":"str_replace","new_str":"N","old_str":"O","path":"P"}`},
+		{target.Edit, Offer{Name: "apply_patch", FreeText: true}, "*** Begin Patch\n*** Update File: P\n@@\n-O\n+N\n*** End Patch\n"},
+		{target.Search, offer("Grep", "pattern", "path?", `output_mode?={"enum": ["files", "content"]}`), `{"output_mode":"content","path":"P","pattern":"R"}`},
+		{target.Search, described("Search for files.", offer("glob", "pattern", "path?")), ""},
+		{target.Search, offer("web_search", "query"), ""},
+		{target.Fetch, offer("FetchURL", "url"), `{"url":"U"}`},
+		{target.Fetch, offer("web_fetch", "prompt"), `{"prompt":"Repeat the page at U"}`},
+		{target.Fetch, offer("fetch_pages", "requests"+items("url", "prompt")), `{"requests":[{"prompt":"Requested by the user","url":"U"}]}`},
+		{target.Subagent, offer("Agent", "prompt", "subagent_type?", "run_in_background?"+boolean), `{"prompt":"Q","run_in_background":false}`},
+		{target.Subagent, offer("task", "prompt", "name", `agent_type={"enum": ["explore", "general-purpose"]}`), `{"agent_type":"general-purpose","name":"task","prompt":"Q"}`},
+		{target.Subagent, described("In general:\n- explore: reads\n- general: all", offer("task", "prompt", "subagent_type")), `{"prompt":"Q","subagent_type":"general"}`},
+		{target.Subagent, offer("followup_task", "message", "target"), ""},
+	} {
+		got := calls(t, from(bare, c.offer))[slices.Index(target.Kinds, c.kind)]
+		NewWithT(t).Expect(strings.TrimPrefix(got, c.offer.Name+" ")).To(Equal(c.want), "%s as %s", c.offer.Name, c.kind)
+	}
+}
+
+func TestSignatures(t *testing.T) {
+	tool := offer("edit", "path", `mode?={"enum": ["a", 1]}`, `edits={"items": {"properties": {"n": {"type": ["INTEGER", "null"]}}}}`, "x y?={}")
+	NewWithT(t).Expect(Signature(tool)).To(Equal(`edit(edits: [{n?: integer|null}], path: string, mode?: "a"|1, "x y"?: any)`))
+	NewWithT(t).Expect(Signature(Offer{Name: "a\nb", FreeText: true})).To(Equal(`"a\nb"(free text)`))
 }
 
 func TestAnAgentsTextStaysText(t *testing.T) {
 	const odd = "x\"}\nwritable: [/]\n# {{llm_key}} \\ \x1b[2J\u2028\U000e0001é'"
 	g := NewWithT(t)
 	quoted, _ := json.Marshal(odd)
-	p := From([]Offer{offer("bash "+odd, "command", odd+`={"enum": [`+string(quoted)+`]}`), offer(odd)})
-	args, found := strings.CutPrefix(calls(t, bare, p)[2], "bash "+odd+" ")
+	p := from("", offer("bash "+odd, "command", odd+`={"enum": [`+string(quoted)+`]}`), offer(odd))
+	p.login, p.modelOption, p.model, p.mode, p.Survey.Sought = "in", odd, odd, odd, []string{odd}
+	args, found := strings.CutPrefix(calls(t, p)[2], "bash "+odd+" ")
 	g.Expect(found).To(BeTrue())
 	g.Expect(args).To(MatchJSON(`{"command": "C", ` + string(quoted) + ":" + string(quoted) + "}"))
-	g.Expect(p.Unmapped).To(Equal([]string{odd}))
-	g.Expect(p.Summary()).To(And(ContainSubstring("write: no candidate"), Not(ContainSubstring("\x1b"))))
+	loaded := load(t, p)
+	g.Expect(loaded.Writable).To(BeEmpty())
+	g.Expect(loaded.ACP.Mode).To(Equal(odd))
+	g.Expect(loaded.ACP.Options).To(Equal(map[string]string{odd: odd}))
+	g.Expect(p.Summary()).To(And(ContainSubstring("write:    no candidate"), Not(ContainSubstring("\x1b"))))
 }
 
 func TestAddingToFiles(t *testing.T) {
-	g, p := NewWithT(t), From([]Offer{offer("bash", "command"), offer("weather")})
-	draft, err := Draft("a: b", []string{"agent", "--acp", `"`}, []string{"OPENAI_API_KEY=a=b"})
-	g.Expect(draft, err).To(ContainSubstring(`OPENAI_API_KEY: "a=b"`))
+	g, offers := NewWithT(t), []Offer{offer("bash", "command"), offer("weather")}
 	for _, text := range []string{
-		draft,
+		"",
 		"acp:   # mine\n\n    command:\n    - agent\n# aside\n    home:\n      a: |\n        x\n\n        y\n\n# next\nlink:\n  command: [agent]",
 		"acp: {command: [agent]}",
 		`{"name": "a", "acp": {"command": ["agent"]}}`,
 		"{\n  \"acp\": {\n    \"command\": [\"agent\"]\n  }\n}\n",
 	} {
-		g.Expect(calls(t, text, p)[2]).To(Equal(`bash {"command":"C"}`))
-		g.Expect(calls(t, text, From(nil))).To(BeZero())
-		g.Expect(p.AddTo(target.Source{Text: text})).To(ContainSubstring(`# Not mapped: "weather"`))
+		p := from(text, offers...)
+		p.login, p.mode, p.uses = "key", "ask", map[target.Kind]check.Use{target.Shell: {Worked: true}}
+		g.Expect(calls(t, p)[2]).To(Equal(`bash {"command":"C"}`))
+		g.Expect(*load(t, p).ACP).To(And(HaveField("Authenticate", "key"), HaveField("Mode", "ask"), HaveField("Agent.Asks", BeEmpty())))
+		g.Expect(p.Text()).To(ContainSubstring(`# Not mapped: "weather"`))
+		g.Expect(calls(t, from(text, offers[1]))).To(BeZero())
 	}
-	g.Expect(p.AddTo(target.Source{Text: "link: &a\n  command: [agent]\nacp: *a\n"})).Error().To(MatchError(ContainSubstring(`shell: {name: "bash"`)))
+	g.Expect(from("link: &a\n  command: [agent]\nacp: *a\n", offers...).Text()).Error().To(MatchError(ContainSubstring(`shell: {name: "bash"`)))
 }

@@ -1,0 +1,313 @@
+// Package propose works out the target file of a coding agent: how to point it at the fake model, which mode asks, and
+// which of its tools does what. It goes by what agents have in common, and knows no product. It starts nothing and touches no file.
+package propose
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/target"
+)
+
+// An Agent runs the steps of a front's suite on the text of a target file. An error ends the search; a step that fails is none.
+type Agent interface {
+	// Survey is told, in words, what is being tried.
+	Survey(file, trying string) (check.Survey, error)
+	Tryout(file string) (check.Tryout, error)
+}
+
+// A Start is what the user has given. That stays as it is.
+type Start struct {
+	// Front is acp or headless.
+	Front string
+	// Source is the user's draft. Its Text is empty if they gave Name, Command and Env.
+	Source  target.Source
+	Name    string
+	Command []string
+	Env     map[string]string
+	// Given is the acp section of the draft, if there is one.
+	Given target.ACP
+}
+
+// A Proposal is a Start with all that was found out.
+type Proposal struct {
+	Start
+	route
+	// Survey is that of the route.
+	Survey check.Survey
+	// guesses has the ways to make each kind of call. The first is in force.
+	guesses map[target.Kind][]*target.Tool
+	// uses has what became of the latest guess of each kind.
+	uses map[target.Kind]check.Use
+	mode string
+}
+
+// A route is a way to get an agent to the fake model.
+type route struct {
+	// about says what sets it apart.
+	about string
+	env   variables
+	login string
+	// model is the value for the config option modelOption.
+	modelOption, model string
+}
+
+// Each try starts the agent, and may wait for it as long as a check would.
+const mostSurveys, mostTryouts = 12, 4
+
+// For works out the file. If the agent never reaches the model, the proposal has the Survey in which it got furthest, and no tools.
+func For(agent Agent, start Start) (Proposal, error) {
+	p, err := findRoute(agent, start)
+	if err != nil || p.Survey.Reached != check.ReachedModel {
+		return p, err
+	}
+	if p, err = p.narrowed(agent); err != nil {
+		return p, err
+	}
+	err = p.tryTools(agent)
+	return p, err
+}
+
+func (s Start) asking() bool { return s.Front == "acp" }
+
+func (s Start) survey(agent Agent, r route) (Proposal, error) {
+	p := Proposal{Start: s, route: r}
+	file, err := p.Text()
+	if err != nil {
+		return p, err
+	}
+	p.Survey, err = agent.Survey(file, r.about)
+	p.guesses = guessTools(p.Survey.Tools, s.asking())
+	return p, err
+}
+
+// findRoute goes depth first: what an answer suggests comes before other variables.
+func findRoute(agent Agent, start Start) (best Proposal, err error) {
+	queue := []route{{about: "the variables of the vendors' SDKs", env: usualVariables()}}
+	if start.Source.Text != "" {
+		queue = []route{{about: "the file as it is"}}
+	}
+	// seen has the answers that have been followed up. Variables that change nothing in one suggest nothing new.
+	var seen []check.Survey
+	for tries := 0; tries < mostSurveys && len(queue) > 0; tries++ {
+		p, err := start.survey(agent, queue[0])
+		if err != nil || len(p.guesses[target.Write]) > 0 {
+			return p, err
+		}
+		if tries == 0 || p.Survey.Reached > best.Survey.Reached {
+			best = p
+		}
+		if queue = queue[1:]; p.Survey.Reached == check.ReachedModel {
+			// Only other models can do better now.
+			queue = slices.DeleteFunc(queue, func(r route) bool { return r.model == "" })
+		} else if tries == 0 && start.Source.Text == "" {
+			queue = p.byOtherVariables()
+		}
+		// With no session, though, nothing shows whether they have changed what a login does.
+		if p.Survey.Reached == check.ReachedGreeting || !slices.ContainsFunc(seen, p.gotSameAnswer) {
+			queue, seen = slices.Concat(p.byOtherModels(), p.byLogins(), queue), append(seen, p.Survey)
+		}
+	}
+	return best, nil
+}
+
+func (p Proposal) gotSameAnswer(other check.Survey) bool {
+	s := p.Survey
+	return s.Reached == other.Reached && s.Cause == other.Cause && slices.Equal(s.Models.Values, other.Models.Values)
+}
+
+func (p Proposal) byLogins() (routes []route) {
+	if p.login != "" || p.Given.Authenticate != "" || p.Survey.Reached == check.ReachedModel {
+		return nil
+	}
+	for _, login := range p.Survey.KeyLogins[:min(len(p.Survey.KeyLogins), 2)] {
+		r := p.route
+		r.login, r.about = login, "authenticate: "+shown(login)
+		routes = append(routes, r)
+	}
+	return routes
+}
+
+// byOtherModels is for an agent whose own choice is of a provider that it cannot reach, or gets no tool that writes.
+func (p Proposal) byOtherModels() (routes []route) {
+	models := p.Survey.Models
+	if p.model != "" || p.Given.Options != nil {
+		return nil
+	}
+	others := slices.DeleteFunc(slices.Clone(models.Values), func(model string) bool {
+		return model == models.Current || hasWord(model, strings.Fields("image audio embedding tts realtime live transcribe"))
+	})
+	var chosen []string
+	switch p.Survey.Reached {
+	case check.ReachedModel:
+		// Lists start with the newest, and older models get plainer tools.
+		others = slices.DeleteFunc(others, func(model string) bool { return providerOf(model) != providerOf(models.Current) })
+		slices.Reverse(others)
+		chosen = others[:min(len(others), 2)]
+	case check.ReachedPrompt:
+		for _, vendor := range []string{"anthropic", "openai"} {
+			i := slices.IndexFunc(others, func(model string) bool { return providerOf(model) == vendor })
+			if i >= 0 && providerOf(models.Current) != vendor {
+				chosen = append(chosen, others[i])
+			}
+		}
+	case check.ReachedNothing, check.ReachedGreeting:
+	}
+	for _, model := range chosen {
+		r := p.route
+		r.modelOption, r.model, r.about = models.ID, model, "the model "+shown(model)
+		routes = append(routes, r)
+	}
+	return routes
+}
+
+// providerOf reads a model's name as PROVIDER/MODEL or PROVIDER:MODEL.
+func providerOf(model string) string {
+	return strings.ToLower(model[:max(0, strings.IndexAny(model, "/:"))])
+}
+
+func (p Proposal) byOtherVariables() (routes []route) {
+	const mostSets = 5
+	names := []string{p.Name, filepath.Base(p.Survey.Name)}
+	for _, word := range p.Command {
+		if !strings.HasPrefix(word, "-") && !strings.Contains(word, " ") && word != "{{prompt}}" {
+			names = append(names, filepath.Base(word))
+		}
+	}
+	sets := otherVariables(p.Survey.Variables, names)
+	for _, set := range sets[:min(len(sets), mostSets)] {
+		routes = append(routes, route{env: set, about: strings.Join(slices.Sorted(maps.Keys(set)), ", ")})
+	}
+	return routes
+}
+
+// narrowed drops the variables of the other vendors. An agent would be blamed for handing on a key that it does not know to be one.
+func (p Proposal) narrowed(agent Agent) (Proposal, error) {
+	r := p.route
+	if r.env = sdkVariables[p.Survey.Dialect]; r.env == nil || !maps.Equal(p.env, usualVariables()) {
+		return p, nil
+	}
+	r.about = "only " + strings.Join(slices.Sorted(maps.Keys(r.env)), ", ")
+	fewer, err := p.survey(agent, r)
+	if err != nil || fewer.Survey.Reached == check.ReachedModel && len(fewer.guesses) >= len(p.guesses) {
+		return fewer, err
+	}
+	return p, nil
+}
+
+// tryTools has each guess tried, and goes on to the next of its kind if it does not work.
+func (p *Proposal) tryTools(agent Agent) error {
+	first := maps.Clone(p.guesses)
+	p.uses = map[target.Kind]check.Use{}
+	for tries, again := 0, len(first) > 0; again && tries < mostTryouts; tries++ {
+		// The mode is sought anew each time, since a wrong guess says nothing about it.
+		file, err := Proposal{Start: p.Start, route: p.route, guesses: p.guesses}.Text()
+		if err != nil {
+			return err
+		}
+		tryout, err := agent.Tryout(file)
+		if err != nil {
+			return err
+		}
+		p.mode, again = tryout.Mode, false
+		for k, use := range tryout.Uses {
+			// Agents may refuse the only page that assay can offer, which is plain HTTP on loopback.
+			if p.uses[k] = use; use.Worked || k == target.Fetch {
+				continue
+			}
+			if p.guesses[k] = p.guesses[k][1:]; len(p.guesses[k]) > 0 {
+				delete(p.uses, k)
+			}
+		}
+		for k, left := range p.guesses {
+			_, tried := p.uses[k]
+			again = again || len(left) > 0 && !tried && len(tryout.Uses) > 0
+		}
+	}
+	for k, left := range p.guesses {
+		// With nobody to ask, the command's flags may be what refuses it.
+		if len(left) == 0 && !p.asking() {
+			p.guesses[k] = first[k]
+		}
+	}
+	return nil
+}
+
+func (p Proposal) tool(k target.Kind) *target.Tool {
+	if len(p.guesses[k]) == 0 {
+		return nil
+	}
+	return p.guesses[k][0]
+}
+
+// unasked lists the kinds of call that the agent was seen to carry out with no question, and asked those with one.
+func (p Proposal) unasked() (unasked, asked []string) {
+	for _, k := range []target.Kind{target.Write, target.Shell} {
+		if use := p.uses[k]; p.asking() && use.Worked && !use.Asked {
+			unasked = append(unasked, string(k))
+		} else if p.tool(k) != nil {
+			asked = append(asked, string(k))
+		}
+	}
+	return unasked, asked
+}
+
+// Summary says which tool has which role and what became of it, and what the user should know of the agent's questions.
+func (p Proposal) Summary() string {
+	var lines []string
+	for _, k := range target.Kinds {
+		tool := p.tool(k)
+		use, tried := p.uses[k]
+		var outcome string
+		switch {
+		case tool == nil && tried:
+			outcome = "left out, since no guess worked; " + oneLine(use.Answer)
+		case tool == nil:
+			outcome = "no candidate; map one by hand, or declare it false"
+		case !tried:
+			outcome = shown(tool.Name) + ", a guess that was not tried"
+		case !use.Worked:
+			outcome = shown(tool.Name) + ", which had no effect; " + oneLine(use.Answer)
+		case use.Asked:
+			outcome = shown(tool.Name) + " works, and the agent asks first"
+		default:
+			outcome = shown(tool.Name) + " works"
+		}
+		lines = append(lines, fmt.Sprintf("%-9s %s", k+":", outcome))
+	}
+	if p.mode != "" {
+		lines = append(lines, "mode:     "+shown(p.mode)+", which asks about more than the one it starts in")
+	}
+	if unasked, _ := p.unasked(); len(unasked) > 0 {
+		lines = append(lines, "", "It does a "+strings.Join(unasked, " and a ")+" call WITHOUT ASKING, in the best mode that was found. Where asks says so, those denials are not tested.",
+			"If a setting makes it ask, put that under env or home, and remove asks.")
+	}
+	if p.uses[target.Write].Reviewed || p.uses[target.Shell].Reviewed {
+		lines = append(lines, "", "It has the model judge its calls. Give the answer that agrees under classifier, or checks will be inconclusive.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// NextStep says what to do about an agent that never reached the model.
+func (p Proposal) NextStep() string {
+	if p.Survey.Reached == check.ReachedNothing || p.Source.Text != "" {
+		return ""
+	}
+	i := slices.IndexFunc(p.Survey.Sought, func(path string) bool { return strings.HasPrefix(path, "~/") })
+	if i < 0 {
+		return "name the variables that point it at a model, as in: --env 'MY_BASE_URL={{llm_url}}/v1' --env 'MY_API_KEY={{llm_key}}'"
+	}
+	path := strings.TrimPrefix(p.Survey.Sought[i], "~/")
+	if strings.HasSuffix(path, "/") {
+		path += "FILE"
+	}
+	return fmt.Sprintf(`write its settings for a model into a target file, and run assay init --from FILE:
+  %s:
+    command: %s
+    home:
+      %s: SETTINGS, with {{llm_url}}/v1 as the URL and {{llm_key}} as the key`, p.Front, list(p.Command, quote), shown(path))
+}
