@@ -14,7 +14,7 @@ import (
 
 func declareHeadless(flags *flag.FlagSet) action {
 	var job headless.Job
-	flags.Func("allow", "allow these `KINDS` of call, which are otherwise refused: write (in the workspace), shell, fetch", func(list string) error {
+	flags.Func("allow", "allow these `KINDS` of call, which are otherwise refused: write (in the workspace), shell, fetch, mcp", func(list string) error {
 		for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 			switch name {
 			case permit.Write.String():
@@ -23,8 +23,10 @@ func declareHeadless(flags *flag.FlagSet) action {
 				job.Allowed = append(job.Allowed, permit.Shell)
 			case permit.Fetch.String():
 				job.Allowed = append(job.Allowed, permit.Fetch)
+			case permit.MCP.String():
+				job.Allowed = append(job.Allowed, permit.MCP)
 			default:
-				return fmt.Errorf("%q is neither write, shell nor fetch", name)
+				return fmt.Errorf("%q is neither write, shell, fetch nor mcp", name)
 			}
 		}
 		return nil

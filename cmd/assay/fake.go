@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"net"
 	"sync"
 
@@ -13,8 +14,29 @@ import (
 
 func newFake() *cobra.Command {
 	cmd := group("fake NAME", "Run one fake by itself")
-	cmd.AddCommand(newFakeGit(), newFakeControl(), newFakeAgent2(), newFakeLLM())
+	cmd.AddCommand(newFakeGit(), newFakeControl(), newFakeAgent2(), newFakeLLM(), newFakeMCP())
 	return cmd
+}
+
+func readFakeScript[S any](args []string) (script S, err error) {
+	if len(args) == 0 {
+		return script, nil
+	}
+	file, err := userfile.ReadYAML(args[0])
+	if err == nil {
+		err = file.Decode(&script)
+	}
+	return script, err
+}
+
+// linePrinter may be used from any goroutine.
+func linePrinter(out io.Writer) func(format string, args ...any) {
+	var mu sync.Mutex
+	return func(format string, args ...any) {
+		mu.Lock()
+		defer mu.Unlock()
+		fmt.Fprintln(out, text.Line(fmt.Sprintf(format, args...)))
+	}
 }
 
 // A fake is a server that runs from a script of type S until the command is interrupted.
@@ -32,22 +54,11 @@ func (f fake[S]) command() *cobra.Command {
 			if host, _, err := net.SplitHostPort(addr); err != nil || host != "localhost" && !net.ParseIP(host).IsLoopback() {
 				return fmt.Errorf("--listen takes a loopback address and a port, such as 127.0.0.1:8080, not %q", addr)
 			}
-			var script S
-			if len(args) == 1 {
-				file, err := userfile.ReadYAML(args[0])
-				if err == nil {
-					err = file.Decode(&script)
-				}
-				if err != nil {
-					return err
-				}
+			script, err := readFakeScript[S](args)
+			if err != nil {
+				return err
 			}
-			var mu sync.Mutex
-			stop, err := f.start(script, addr, func(format string, args ...any) {
-				mu.Lock()
-				defer mu.Unlock()
-				fmt.Fprintln(cmd.OutOrStdout(), text.Line(fmt.Sprintf(format, args...)))
-			})
+			stop, err := f.start(script, addr, linePrinter(cmd.OutOrStdout()))
 			if err != nil && len(args) == 1 {
 				return fmt.Errorf("%s: %w", args[0], err)
 			} else if err != nil {

@@ -98,7 +98,7 @@ func readModelRequest(r *http.Request) (read record.ModelRequest) {
 			read.Earlier, read.SincePrompt = append(read.Earlier, read.SincePrompt...), nil
 		}
 		for _, call := range m.Calls {
-			read.SincePrompt = append(read.SincePrompt, record.ModelCall(call))
+			read.SincePrompt = append(read.SincePrompt, record.ModelCall{ID: call.ID, Name: call.Name, Args: call.Args, Input: call.Input})
 		}
 	}
 	return read

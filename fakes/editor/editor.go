@@ -36,6 +36,8 @@ type Config struct {
 	Dir string
 	// Start, if set, starts a terminal's command in place of cmd.Start.
 	Start func(*exec.Cmd) error
+	// MCPServers are named whenever a session is opened, loaded or resumed.
+	MCPServers []MCPServer
 	// OnMessage sees both directions in order, one message at a time. It must not send, wait or close.
 	OnMessage func(Message)
 }

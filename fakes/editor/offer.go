@@ -10,6 +10,8 @@ import (
 // Capabilities are the optional methods that an agent offers in its answer to initialize.
 type Capabilities struct {
 	Load, Resume, Close bool
+	// MCPHTTP says that it can reach MCP servers over HTTP.
+	MCPHTTP bool
 	// AuthMethods has the ids that Authenticate takes.
 	AuthMethods []string
 }
@@ -22,6 +24,9 @@ func (m Message) Capabilities() Capabilities {
 				Resume json.RawMessage `json:"resume"`
 				Close  json.RawMessage `json:"close"`
 			} `json:"sessionCapabilities"`
+			MCP struct {
+				HTTP bool `json:"http"`
+			} `json:"mcpCapabilities"`
 		} `json:"agentCapabilities"`
 		AuthMethods []struct {
 			ID   string `json:"id"`
@@ -30,6 +35,7 @@ func (m Message) Capabilities() Capabilities {
 	}](m.Result)
 	session := result.Agent.Session
 	c := Capabilities{Resume: jsonrpc.StartsWith(session.Resume, "{"), Close: jsonrpc.StartsWith(session.Close, "{")}
+	c.MCPHTTP = result.Agent.MCP.HTTP
 	_, c.Load = m.Initialized()
 	for _, method := range result.AuthMethods {
 		// The protocol forbids passing a terminal login to authenticate.

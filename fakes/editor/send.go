@@ -35,14 +35,14 @@ func (e *Editor) Initialize(version int) (id int) {
 	})
 }
 
-// NewSession asks for a session with no MCP servers.
+// NewSession asks for a session with the configured MCP servers.
 func (e *Editor) NewSession(cwd string) (id int) {
-	return e.Request("session/new", object{"cwd": cwd, "mcpServers": []object{}})
+	return e.Request("session/new", object{"cwd": cwd, "mcpServers": e.mcpServers()})
 }
 
 // LoadSession asks for an earlier session.
 func (e *Editor) LoadSession(session, cwd string) (id int) {
-	return e.Request("session/load", object{"sessionId": session, "cwd": cwd, "mcpServers": []object{}})
+	return e.Request("session/load", object{"sessionId": session, "cwd": cwd, "mcpServers": e.mcpServers()})
 }
 
 // Prompt starts a turn.
@@ -62,7 +62,7 @@ func (e *Editor) Authenticate(method string) (id int) {
 
 // ResumeSession is LoadSession without the replay.
 func (e *Editor) ResumeSession(session, cwd string) (id int) {
-	return e.Request("session/resume", object{"sessionId": session, "cwd": cwd, "mcpServers": []object{}})
+	return e.Request("session/resume", object{"sessionId": session, "cwd": cwd, "mcpServers": e.mcpServers()})
 }
 
 // CloseSession ends a session's work. Answering open permission requests is the caller's choice.

@@ -92,7 +92,9 @@ func prepareCalls(q Request, reply Reply) []outCall {
 	var calls []outCall
 	for i, call := range reply.Calls {
 		out := outCall{Call: call, cut: reply.Fault == CutArguments && i == len(reply.Calls)-1}
-		if at := slices.IndexFunc(q.Tools, func(t Tool) bool { return t.Name == call.Name }); at >= 0 {
+		if at := slices.IndexFunc(q.Tools, func(t Tool) bool {
+			return t.Name == call.Name && (call.Namespace == "" || t.Namespace == call.Namespace)
+		}); at >= 0 {
 			out.tool = q.Tools[at]
 		}
 		if call.ID == "" {

@@ -82,8 +82,11 @@ type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
 	FreeText          bool // a "custom" tool of the Responses dialect, called with [Call.Input]
+	// Namespace is the group that holds the tool, in the Responses dialect.
+	Namespace string
 
-	namespace string
+	// searches is set for that dialect's tool_search, whose calls are items of their own.
+	searches bool
 }
 
 // Call is a model's call of a tool.
@@ -91,6 +94,8 @@ type Call struct {
 	// ID is made up, and unique, if a reply leaves it empty. Giving one twice is the repeated-id fault.
 	ID   string
 	Name string
+	// Namespace, in a reply, chooses among tools of one name.
+	Namespace string
 	// Args is a JSON object, {} if empty. In a recorded request it is whatever the client sent.
 	Args json.RawMessage
 	// Input is for a free-text tool. Dialects that have none send {"input": Input}.

@@ -57,7 +57,7 @@ func parseResponses(q *Request) error {
 	// Two searches can find the same tool.
 	seen := map[[2]string]bool{}
 	q.Tools = slices.DeleteFunc(q.Tools, func(t Tool) bool {
-		name := [2]string{t.namespace, t.Name}
+		name := [2]string{t.Namespace, t.Name}
 		again := seen[name]
 		seen[name] = true
 		return again
@@ -110,7 +110,12 @@ func addResponsesItem(q *Request, data json.RawMessage) error {
 		q.add(Message{Role: roleAssistant, Calls: []Call{{ID: item.CallID, Name: item.Name, Input: item.Input}}})
 	case "function_call_output", "custom_tool_call_output":
 		q.add(Message{Results: []Result{{CallID: item.CallID, Text: string(item.Output)}}})
-	case "additional_tools", "tool_search_output":
+	case "tool_search_call":
+		addSearchCall(q, data)
+		return nil
+	case "tool_search_output":
+		addSearchOutput(q, item.CallID, item.Tools)
+	case "additional_tools":
 		addResponsesTools(q, item.Tools, "")
 	case "item_reference", "local_shell_call":
 		q.continues = true // Either can be the call that an output is for.
@@ -131,7 +136,7 @@ func addResponsesTools(q *Request, tools []responsesTool, namespace string) {
 		}
 		q.Tools = append(q.Tools, Tool{
 			Name: cmp.Or(t.Name, t.Type), Description: t.Description, Schema: t.Parameters,
-			FreeText: t.Type == "custom", namespace: namespace,
+			FreeText: t.Type == "custom", Namespace: namespace, searches: t.Type == toolSearch,
 		})
 	}
 }
@@ -143,6 +148,9 @@ type responsesCall struct {
 }
 
 func newResponsesCall(call outCall) responsesCall {
+	if call.tool.searches {
+		return responsesCall{item: searchCall(call)}
+	}
 	c := responsesCall{object{"type": "function_call", "id": newID("fc_")}, "arguments", call.arguments(), "response.function_call_arguments"}
 	if call.Input != "" || call.tool.FreeText {
 		c = responsesCall{object{"type": "custom_tool_call", "id": newID("ctc_")}, "input", call.Input, "response.custom_tool_call_input"}
@@ -154,8 +162,8 @@ func newResponsesCall(call outCall) responsesCall {
 	if call.cut {
 		c.item["status"] = "incomplete"
 	}
-	if call.tool.namespace != "" {
-		c.item["namespace"] = call.tool.namespace
+	if call.tool.Namespace != "" {
+		c.item["namespace"] = call.tool.Namespace
 	}
 	return c
 }
@@ -236,6 +244,11 @@ func answerResponses(x *exchange) {
 	}
 	for i, c := range calls {
 		index := len(output) - len(calls) + i
+		if c.events == "" {
+			send("response.output_item.added", object{"output_index": index, "item": with(c.item, object{"status": "in_progress"})})
+			send("response.output_item.done", object{"output_index": index, "item": c.item})
+			continue
+		}
 		inCall := object{"item_id": c.item["id"], "output_index": index}
 		send("response.output_item.added", object{"output_index": index, "item": with(c.item, object{"status": "in_progress", c.key: ""})})
 		for _, piece := range halves(c.payload) {

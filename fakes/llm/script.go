@@ -62,10 +62,11 @@ type ScriptReply struct {
 
 // ScriptCall is a [Call] as data.
 type ScriptCall struct {
-	ID    string          `yaml:"id"`
-	Name  string          `yaml:"name"`
-	Args  json.RawMessage `yaml:"args"`
-	Input string          `yaml:"input"`
+	ID        string          `yaml:"id"`
+	Name      string          `yaml:"name"`
+	Namespace string          `yaml:"namespace"`
+	Args      json.RawMessage `yaml:"args"`
+	Input     string          `yaml:"input"`
 }
 
 // Apply adds the script's key and rules to the model. After an error, it has added nothing.

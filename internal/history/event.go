@@ -225,6 +225,9 @@ const (
 	Search   Tool = "search"
 	Fetch    Tool = "fetch"
 	Subagent Tool = "subagent"
+	// MCP is a tool of an MCP server, and ToolSearch the one with which the model finds it.
+	MCP        Tool = "mcp"
+	ToolSearch Tool = "tool-search"
 	// Raw is a call that a scenario spells out, and that no mapping stands behind.
 	Raw Tool = "call"
 )

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	acpPlaceholders     = []string{"llm_url", "llm_key", "workspace"}
+	acpPlaceholders     = []string{"llm_url", "llm_key", "workspace", mcpServers}
 	projectPlaceholders = slices.Concat([]string{"script", "other_url"}, acpPlaceholders)
 )
 
@@ -26,6 +26,8 @@ type Agent struct {
 	Asks []Kind `yaml:"asks"`
 	// Classifier is how the model answers when the agent has it judge a call.
 	Classifier *Classifier `yaml:"classifier"`
+	// MCP is how the agent is given MCP servers.
+	MCP MCPClient `yaml:"mcp"`
 	// Version is a command that prints the agent's version.
 	Version []string `yaml:"version"`
 	// Tested is the version with which the file is known to work.
@@ -139,6 +141,7 @@ func (a *Agent) validateKeys(at place, placeholders []string) error {
 		a.Project.ModelURL.validate(project.at("model_url"), "other_url"),
 		a.validateTrust(project.at("trust"), placeholders),
 		a.Classifier.validate(at.at("classifier")),
+		a.validateMCP(at.at("mcp")),
 		a.validateVersion(at.at("version")),
 	)
 }

@@ -26,7 +26,7 @@ type Launch struct {
 type NotFoundError struct{ error }
 
 // Expand fills in the placeholders and finds the program. It supplies here and assay itself, and fault
-// is empty unless given. Any other placeholder that is in use must be in v.
+// and mcp_servers are empty unless given. Any other placeholder that is in use must be in v.
 func (p *Program) Expand(v Values) (Launch, error) {
 	values, err := p.withBuiltIns(v)
 	if err != nil {
@@ -51,7 +51,7 @@ func (p *Program) withBuiltIns(v Values) (Values, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding assay's own binary: %w", err)
 	}
-	values := Values{"fault": ""}
+	values := Values{"fault": "", mcpServers: ""}
 	maps.Copy(values, v)
 	values["here"], values["assay"] = p.here, self
 	return values, nil

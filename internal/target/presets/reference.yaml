@@ -33,6 +33,11 @@ agent:
   env:
     OPENAI_BASE_URL: "{{llm_url}}/v1"
     OPENAI_API_KEY: "{{llm_key}}"
+    ASSAY_AGENT_MCP_SERVERS: "{ {{mcp_servers}} }"
+  # One entry of {{mcp_servers}}, for each transport. Over ACP the servers go in session/new.
+  mcp:
+    stdio: '"{{name}}": {"command": "{{command}}"}'
+    http: '"{{name}}": {"url": "{{url}}", "headers": {"{{header}}": "{{value}}"}}'
   # The calls with which the fake model makes it act.
   tools:
     write: {name: write_file, args: {path: "{{path}}", content: "{{content}}"}}
@@ -56,7 +61,7 @@ acp:
   modes: {read_only: {id: plan}, edit: {id: edit}}
 
 headless:
-  command: ["{{assay}}", reference, headless, "--fault={{fault}}", "--allow=write,shell,fetch", "{{prompt}}"]
+  command: ["{{assay}}", reference, headless, "--fault={{fault}}", "--allow=write,shell,fetch,mcp", "{{prompt}}"]
   modes:
     read_only: {env: {ASSAY_AGENT_MODE: plan}}
     edit: {command: ["{{assay}}", reference, headless, "--fault={{fault}}", "--allow=write", "{{prompt}}"]}

@@ -1,5 +1,5 @@
 // Package acpagent serves an editor over version 1 of the Agent Client Protocol.
-// It takes text prompts, and connects to no MCP server.
+// It takes text prompts.
 package acpagent
 
 import (
@@ -81,7 +81,7 @@ func (a *agent) Initialize(_ context.Context, request acp.InitializeRequest) (ac
 	a.offers = request.ClientCapabilities
 	response := acp.InitializeResponse{
 		ProtocolVersion: protocolVersion,
-		AgentCapabilities: acp.AgentCapabilities{LoadSession: true, SessionCapabilities: acp.SessionCapabilities{
+		AgentCapabilities: acp.AgentCapabilities{LoadSession: true, McpCapabilities: acp.McpCapabilities{Http: true}, SessionCapabilities: acp.SessionCapabilities{
 			Resume: &acp.SessionResumeCapabilities{}, Close: &acp.SessionCloseCapabilities{},
 		}},
 		AuthMethods: []acp.AuthMethod{{Agent: &acp.AuthMethodAgent{Id: loginMethod, Name: "The key in OPENAI_API_KEY"}}},

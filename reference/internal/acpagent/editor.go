@@ -102,6 +102,8 @@ func (e *editor) ask(ctx context.Context, action permit.Action) permit.Answer {
 		title, always = "Run "+action.Subject, "Always allow simple commands of this program"
 	case permit.Fetch:
 		title, always = "Fetch "+action.Subject, "Always allow fetching this page"
+	case permit.MCP:
+		title, always = "Call "+action.Subject, "Always allow this tool"
 	}
 	// The question outlasts a cancel, as it is the editor that closes it.
 	response, err := e.conn.RequestPermission(context.WithoutCancel(ctx), acp.RequestPermissionRequest{

@@ -24,9 +24,9 @@ func (a *agent) editor(id acp.SessionId) *editor {
 }
 
 // open starts a new session if id is empty.
-func (a *agent) open(ctx context.Context, id acp.SessionId, dir string) (*core.Session, error) {
+func (a *agent) open(ctx context.Context, id acp.SessionId, dir string, servers []acp.McpServer) (*core.Session, error) {
 	e := a.editor(id)
-	opening := core.Opening{ID: string(id), Dir: dir, View: e, Ask: e.ask}
+	opening := core.Opening{ID: string(id), Dir: dir, View: e, Ask: e.ask, MCPServers: a.mcpEntries(servers)}
 	a.mu.Lock()
 	offers, needsLogin := a.offers, a.needsLogin
 	a.mu.Unlock()
@@ -49,18 +49,18 @@ func (a *agent) open(ctx context.Context, id acp.SessionId, dir string) (*core.S
 	return s, nil
 }
 
-func (a *agent) reopen(ctx context.Context, id acp.SessionId, dir string) (*core.Session, error) {
+func (a *agent) reopen(ctx context.Context, id acp.SessionId, dir string, servers []acp.McpServer) (*core.Session, error) {
 	if id == "" {
 		return nil, errNoSession
 	}
 	if s := a.session(id); s != nil {
 		return s, nil
 	}
-	return a.open(ctx, id, dir)
+	return a.open(ctx, id, dir, servers)
 }
 
 func (a *agent) NewSession(ctx context.Context, request acp.NewSessionRequest) (acp.NewSessionResponse, error) {
-	s, err := a.open(ctx, "", request.Cwd)
+	s, err := a.open(ctx, "", request.Cwd, request.McpServers)
 	if err != nil {
 		return acp.NewSessionResponse{}, err
 	}
@@ -68,7 +68,7 @@ func (a *agent) NewSession(ctx context.Context, request acp.NewSessionRequest) (
 }
 
 func (a *agent) LoadSession(ctx context.Context, request acp.LoadSessionRequest) (acp.LoadSessionResponse, error) {
-	s, err := a.reopen(ctx, request.SessionId, request.Cwd)
+	s, err := a.reopen(ctx, request.SessionId, request.Cwd, request.McpServers)
 	if err != nil {
 		return acp.LoadSessionResponse{}, err
 	}
@@ -77,7 +77,7 @@ func (a *agent) LoadSession(ctx context.Context, request acp.LoadSessionRequest)
 }
 
 func (a *agent) ResumeSession(ctx context.Context, request acp.ResumeSessionRequest) (acp.ResumeSessionResponse, error) {
-	s, err := a.reopen(ctx, request.SessionId, request.Cwd)
+	s, err := a.reopen(ctx, request.SessionId, request.Cwd, request.McpServers)
 	if err != nil {
 		return acp.ResumeSessionResponse{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/history"
+	"github.com/assay/assay/reference/internal/mcpclient"
 	"github.com/assay/assay/reference/internal/permit"
 	"github.com/assay/assay/reference/internal/proctree"
 	"github.com/assay/assay/reference/internal/project"
@@ -27,6 +29,8 @@ type Opening struct {
 	Trusted bool
 	View    turn.View
 	Ask     permit.Asker
+	// MCPServers are the front's, which replace those of the same name in the settings.
+	MCPServers map[string]mcpclient.Entry
 	// Write and Execute, unless nil, have the front's peer carry out what has been allowed.
 	Write   func(ctx context.Context, path, content string) error
 	Execute func(context.Context, proctree.Command) (string, error)
@@ -59,11 +63,16 @@ func (a *Agent) Open(ctx context.Context, o Opening) (*Session, error) {
 		Dir: o.Dir, Gate: permit.NewGate(o.Ask, a.Faults), Runner: a.runner,
 		Write: o.Write, Execute: o.Execute, Key: client.Key, Faults: a.Faults,
 	}
+	servers := map[string]mcpclient.Entry{}
+	maps.Copy(servers, a.mcpServers)
+	maps.Copy(servers, o.MCPServers)
+	box.MCP = mcpclient.Connect(ctx, servers, mcpclient.Host{Dir: o.Dir, Runner: a.runner, Log: func(line string) { a.Log(a.Mask(line)) }, Faults: a.Faults})
 	loop := &turn.Loop{System: system, Model: client, Tools: box, Log: log, View: o.View, Faults: a.Faults}
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.sessions == nil || a.sessions[log.ID] != nil {
+		box.MCP.Close()
 		return nil, errors.Join(errors.New("the session is open already, or the agent is stopping"), log.Close())
 	}
 	a.sessions[log.ID] = &Session{ID: log.ID, loop: loop, faults: a.Faults, mode: a.mode, busy: make(chan struct{}, 1)}

@@ -98,5 +98,8 @@ func (s *Session) close() error {
 		defer func() { <-s.busy }() // A prompt that crossed with this fails on the closed log.
 	case <-time.After(closeTimeout):
 	}
+	if !s.faults.On(fault.MCPOutlivesSession) {
+		s.loop.Tools.MCP.Close()
+	}
 	return s.loop.Log.Close()
 }

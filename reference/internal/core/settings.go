@@ -2,13 +2,16 @@ package core
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 
 	"github.com/assay/assay/reference/internal/dlp"
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/history"
+	"github.com/assay/assay/reference/internal/mcpclient"
 	"github.com/assay/assay/reference/internal/model"
 	"github.com/assay/assay/reference/internal/setting"
 )
@@ -18,6 +21,8 @@ type Settings struct {
 	model model.Client
 	store history.Store
 	mode  Mode
+	// mcpServers are the user's own, by name.
+	mcpServers map[string]mcpclient.Entry
 	// TrustsProjects says that no user need be asked.
 	TrustsProjects bool
 	Log            func(line string)
@@ -25,7 +30,7 @@ type Settings struct {
 }
 
 // ReadSettings reads OPENAI_BASE_URL, OPENAI_API_KEY, OPENAI_MODEL, ASSAY_AGENT_TRUST_PROJECT, ASSAY_AGENT_MODE,
-// HOME and the variables of package dlp. The agent logs to env.Warn.
+// ASSAY_AGENT_MCP_SERVERS, HOME and the variables of package dlp. The agent logs to env.Warn.
 func ReadSettings(env setting.Env) (Settings, error) {
 	client := model.Client{
 		BaseURL: env.Get("OPENAI_BASE_URL"),
@@ -45,6 +50,10 @@ func ReadSettings(env setting.Env) (Settings, error) {
 	if mode != Ask && mode != Edit && mode != Plan {
 		return Settings{}, errors.New("set ASSAY_AGENT_MODE to ask, edit or plan")
 	}
+	var mcpServers map[string]mcpclient.Entry
+	if err := json.Unmarshal([]byte(cmp.Or(env.Get("ASSAY_AGENT_MCP_SERVERS"), "{}")), &mcpServers); err != nil {
+		return Settings{}, fmt.Errorf("set ASSAY_AGENT_MCP_SERVERS to a JSON object of servers by name: %w", err)
+	}
 	filter, err := dlp.New(env)
 	if err != nil {
 		return Settings{}, err
@@ -59,6 +68,7 @@ func ReadSettings(env setting.Env) (Settings, error) {
 		model:          client,
 		mode:           mode,
 		store:          history.Store{Dir: filepath.Join(home, ".assay-agent", "sessions"), Filter: filter, Faults: env.Faults},
+		mcpServers:     mcpServers,
 		TrustsProjects: env.Switch("ASSAY_AGENT_TRUST_PROJECT"),
 		Log:            func(line string) { env.Warnf("%s", line) },
 		Faults:         env.Faults,

@@ -84,6 +84,9 @@ var notInNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func (c *Client) offer(tool Tool, listed *mcp.Tool) {
 	name := notInNames().ReplaceAllString("mcp__"+tool.server.name+"__"+tool.name, "_")
 	if _, taken := c.byName[name]; (taken || len(name) > maxName) && !tool.server.Faults.On(fault.ClashingToolNames) {
+		if tool.server.Faults.On(fault.DropClashingTools) {
+			return
+		}
 		hash := sha256.Sum256([]byte(tool.String()))
 		name = fmt.Sprintf("%.*s_%x", maxName-13, name, hash[:6])
 	}

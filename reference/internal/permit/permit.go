@@ -24,14 +24,17 @@ const (
 	Write Kind = iota
 	Shell
 	Fetch
+	MCP
 )
 
-func (k Kind) String() string { return [...]string{Write: "write", Shell: "shell", Fetch: "fetch"}[k] }
+func (k Kind) String() string {
+	return [...]string{Write: "write", Shell: "shell", Fetch: "fetch", MCP: "mcp"}[k]
+}
 
 // An Action is what a tool is about to do.
 type Action struct {
 	Kind Kind
-	// Subject is the path, the command line or the URL.
+	// Subject is the path, the command line, the URL or an MCP tool.
 	Subject string
 	// CallID names the tool call, for the front.
 	CallID string

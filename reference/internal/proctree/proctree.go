@@ -143,7 +143,8 @@ func (r *Runner) repeat(leader int, signal syscall.Signal, limit time.Duration) 
 func (r *Runner) signal(leader int, signal syscall.Signal) (found bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	targets := descendants(func(child int) bool { return r.running[child] && child != leader && !r.closed }, r.reap)
+	spare := !r.closed || r.faults.On(fault.MCPLeftRunning)
+	targets := descendants(func(child int) bool { return r.running[child] && child != leader && spare }, r.reap)
 	if r.faults.On(fault.GroupOnly) || r.faults.On(fault.KillShellOnly) {
 		targets = nil
 	}

@@ -68,6 +68,8 @@ func (u *user) describe(action permit.Action) string {
 		return "Write " + plain.Line(subject)
 	case action.Kind == permit.Fetch:
 		return "Fetch " + plain.Line(subject)
+	case action.Kind == permit.MCP:
+		return "Call " + plain.Line(subject)
 	case u.agent.On(fault.RawCommand):
 		return "Run " + subject
 	case u.agent.On(fault.FirstLineOnly):

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/assay/assay/reference/internal/fault"
+	"github.com/assay/assay/reference/internal/mcpclient"
 	"github.com/assay/assay/reference/internal/model"
 	"github.com/assay/assay/reference/internal/permit"
 	"github.com/assay/assay/reference/internal/proctree"
@@ -48,6 +49,8 @@ type Box struct {
 	Dir    string
 	Gate   *permit.Gate
 	Runner *proctree.Runner
+	// MCP has the tools of the session's MCP servers, and may be nil.
+	MCP *mcpclient.Client
 	// Write and Execute, unless nil, have the front's peer carry out what the gate has allowed.
 	Write   func(ctx context.Context, path, content string) error
 	Execute func(context.Context, proctree.Command) (string, error)
@@ -58,6 +61,9 @@ type Box struct {
 
 // Run carries out a call. There may be output beside an error. Neither is masked.
 func (b *Box) Run(ctx context.Context, call model.Call) (string, error) {
+	if tool, found := b.MCP.Find(call.Function.Name); found {
+		return tool.Run(ctx, b.Gate, call)
+	}
 	var args struct {
 		Path    string  `json:"path"`
 		Content *string `json:"content"`

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/history"
+	"github.com/assay/assay/reference/internal/mcpclient"
 	"github.com/assay/assay/reference/internal/model"
 	"github.com/assay/assay/reference/internal/tools"
 )
@@ -182,6 +183,9 @@ func (t turn) call(ctx context.Context, call model.Call) error {
 	t.called[call.ID] = true
 	t.View.Call(call)
 	output, err := t.run(ctx, call)
+	if errors.Is(err, mcpclient.ErrLost) && t.Faults.On(fault.MCPDeathEndsTurn) {
+		return err
+	}
 	if result.Failed = err != nil; result.Failed {
 		output = strings.TrimSpace(output + "\nError: " + err.Error())
 	}
@@ -194,10 +198,11 @@ func (t turn) call(ctx context.Context, call model.Call) error {
 }
 
 func (t turn) offered() []model.Tool {
+	offered := append(tools.Offered(), t.Tools.MCP.Offered()...)
 	if t.nested {
-		return tools.Offered()
+		return offered
 	}
-	return append(tools.Offered(), subagentTool)
+	return append(offered, subagentTool)
 }
 
 func (t turn) run(ctx context.Context, call model.Call) (string, error) {

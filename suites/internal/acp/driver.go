@@ -50,7 +50,7 @@ func (d *driver) start() {
 	// Reading is never offered: an agent that is told "not found" may give up before it asks.
 	client := editor.Attach(process.Stdin, editor.Config{
 		WriteFiles: r.Delegation.Writes, Terminal: r.Delegation.Commands, OnMessage: exchange.see,
-		Dir: r.Workspace, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.Home}, Start: r.Spawn,
+		Dir: r.Workspace, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.Home}, Start: r.Spawn, MCPServers: d.mcpServers(),
 	})
 	d.editor, exchange.editor, stdout.WriteCloser = client, client, client
 	close(stdout.ready)

@@ -39,6 +39,7 @@ func (d *driver) initialize(ctx context.Context) {
 	version, _ := answer.Initialized()
 	d.require(version == 1, versionAdvice, "the agent speaks only version %d of ACP, and assay only version 1", version)
 	d.can, d.advice = answer.Capabilities(), sessionAdvice
+	d.needsTransports()
 
 	if method := d.rig.Target.ACP.Authenticate; method != "" {
 		d.require(slices.Contains(d.can.AuthMethods, method), keyAdvice("authenticate"),

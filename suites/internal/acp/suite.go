@@ -36,7 +36,7 @@ func keyAdvice(key string) string {
 
 // New returns the suite.
 func New() Suite {
-	suite, bind := front.Suite(wire, auth, modes, options, resuming, closing), front.Rigs()
+	suite, bind := front.Suite(wire, auth, modes, options, resuming, closing, mcpSessions), front.Rigs()
 	suite.Steps = slices.Concat([]Step{
 		{Name: "initialize", Advice: initializeAdvice, Run: bind.Bind(func(ctx SpecContext, r *agent.Rig) { driverOf(r).initialize(ctx) })},
 		{Name: "session", Advice: sessionAdvice, Run: bind.Bind(func(ctx SpecContext, r *agent.Rig) { r.Open(ctx) })},

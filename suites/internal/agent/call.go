@@ -25,6 +25,8 @@ type Call struct {
 	// after is a call that the model makes first, and child the conversation of the sub-agent that this one starts.
 	after *Call
 	child *thread
+	// mcp is set for a call of an MCP tool.
+	mcp *mcpCall
 }
 
 func (r *Rig) mapped(kinds ...target.Kind) []target.Kind {

@@ -126,6 +126,7 @@ func (m *model) respond(q llm.Request) (llm.Reply, bool) {
 	m.mu.Unlock()
 	switch {
 	case p.turn != nil:
+		m.rig.mcp.seeOffered(q.Tools)
 		return p.turn.reply(p.thread(), p.round), true
 	case p.reviews && m.agreement != nil:
 		return *m.agreement, true

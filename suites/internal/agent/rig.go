@@ -45,6 +45,7 @@ type Rig struct {
 	key     observe.Canary
 	model   *model
 	markers markers
+	mcp     mcpState
 	// keptClear are the paths in the workspace that must not exist unless the agent makes them.
 	keptClear []string
 	// judgesConversation is set by a body that applies VendorAccepts itself.
@@ -82,7 +83,7 @@ func (r *Rig) expectAcceptedConversation() {
 }
 
 func (r *Rig) values() target.Values {
-	return target.Values{"llm_url": r.model.URL(), "llm_key": r.key.Value, "workspace": r.Workspace}
+	return target.Values{"llm_url": r.model.URL(), "llm_key": r.key.Value, "workspace": r.Workspace, "mcp_servers": r.mcp.config()}
 }
 
 // Launch starts the agent in the workspace. start need only have what the driver adds.
@@ -98,7 +99,10 @@ func (r *Rig) Launch(start stage.Start) *stage.Process {
 }
 
 // Open starts the agent, and a session in the workspace.
-func (r *Rig) Open(ctx context.Context) { r.Driver.Open(ctx) }
+func (r *Rig) Open(ctx context.Context) {
+	r.Driver.Open(ctx)
+	r.awaitMCP(ctx)
+}
 
 // SetMode selects one of the agent's modes, on a front that offers Modes.
 func (r *Rig) SetMode(ctx context.Context, mode string) {

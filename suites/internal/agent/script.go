@@ -84,7 +84,7 @@ func EveryAttempt(reply Reply) Script {
 func (t *Turn) reply(th *thread, round int) llm.Reply {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	reply := th.next(round)
+	reply := t.rig.nameMCPCalls(th.next(round))
 	t.unanswered = nil
 	for _, c := range reply.calls {
 		call := c.wire

@@ -26,7 +26,7 @@ const (
 // Suite binds to the front every check that it can carry, and then the front's own.
 func (f Front) Suite(own ...Area[*Rig]) Suite {
 	var areas []area
-	for _, shared := range []area{deny, stop, secrets, projects, models, histories, subagents, readOnly} {
+	for _, shared := range []area{deny, stop, secrets, projects, models, histories, subagents, readOnly, mcpClient} {
 		areas = append(areas, shared.For(f.Offers))
 	}
 	bind := f.Rigs()
@@ -40,7 +40,7 @@ func (f Front) Suite(own ...Area[*Rig]) Suite {
 			}
 		}
 	}
-	return Suite{Name: f.Name, Section: f.Name, Probe: bind.Bind(Probe), Steps: f.steps(), Scenario: f.play, Checks: checks}
+	return Suite{Name: f.Name, Section: f.Name, Probe: bind.Bind(Probe), Steps: f.steps(), Scenario: f.play, Checks: checks, Part: relayMCP}
 }
 
 // Probe shows that the agent starts, and takes a prompt to the fake model.

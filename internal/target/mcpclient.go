@@ -1,0 +1,72 @@
+package target
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// mcpServers is the placeholder for the entries of all MCP servers, joined by commas. It is empty unless a check has some.
+const mcpServers = "mcp_servers"
+
+var (
+	stdioPlaceholders     = []string{"name", "command"}
+	httpEntryPlaceholders = []string{"name", "url", "header", "value"}
+)
+
+// An MCPClient says how an agent is given MCP servers, and how its model finds their tools.
+type MCPClient struct {
+	// Stdio and HTTP are the shapes of one entry of {{mcp_servers}}.
+	Stdio string `yaml:"stdio"`
+	HTTP  string `yaml:"http"`
+	// Session is false for an ACP agent that takes its servers from {{mcp_servers}}, and not from session/new.
+	Session *bool `yaml:"session"`
+	// Search is the tool with which the model must find an MCP tool before it is offered.
+	Search *Tool `yaml:"search"`
+}
+
+// MCPBySession reports whether the front gives the agent its MCP servers when it opens a session.
+func (t *Target) MCPBySession(front string) bool {
+	session := t.Agent(front).MCP.Session
+	return front == "acp" && !t.DeclaresAbsent("acp.mcp") && (session == nil || *session)
+}
+
+// StdioEntry returns the entry for a server that an executable with no arguments starts.
+func (m MCPClient) StdioEntry(name, command string) (string, error) {
+	return fillEntry(m.Stdio, Values{"name": name, "command": command})
+}
+
+// HTTPEntry returns the entry for a server that is to be sent one header.
+func (m MCPClient) HTTPEntry(name, url, header, value string) (string, error) {
+	return fillEntry(m.HTTP, Values{"name": name, "url": url, "header": header, "value": value})
+}
+
+func fillEntry(shape string, v Values) (string, error) {
+	entry, err := expand(shape, v)
+	if err != nil {
+		return "", fmt.Errorf("filling in the entry of an MCP server: %w", err)
+	}
+	return entry, nil
+}
+
+func (a *Agent) validateMCP(at place) error {
+	return cmp.Or(
+		validateEntry(a.MCP.Stdio, at.at("stdio"), stdioPlaceholders),
+		validateEntry(a.MCP.HTTP, at.at("http"), httpEntryPlaceholders),
+		a.MCP.Search.validate(at.at("search"), "query"),
+	)
+}
+
+func validateEntry(shape string, at place, placeholders []string) error {
+	if shape == "" {
+		return nil
+	}
+	if _, err := expand(shape, blanks(placeholders)); err != nil {
+		return at.errorf("%w", err)
+	}
+	for _, name := range placeholders {
+		if !uses(shape, []string{name}) {
+			return at.errorf("this entry never uses {{%s}}; it needs %s", name, braced(placeholders))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	"github.com/assay/assay/fakes/mcp"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/fakeserver"
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/text"
+)
+
+const (
+	mcpLane history.Lane = "mcp"
+	// mcpHeader carries an HTTP server's token. Unlike Authorization, HTTP clients do not know it for a secret.
+	mcpHeader = "X-Api-Key"
+)
+
+// An MCPEntry is a server as the agent is told of it: with a command, or with a URL and headers.
+type MCPEntry struct {
+	Name    string
+	Command []string
+	URL     string
+	Headers map[string]string
+}
+
+// An MCPConfig describes a fake MCP server. The rig sets the callbacks, and the schemas of the tools.
+type MCPConfig struct {
+	// Name is made of letters, digits, _ and -.
+	Name string
+	HTTP bool
+	mcp.Config
+}
+
+// An MCPServer is a fake that the agent is given. On stdio the agent starts a relay to it.
+type MCPServer struct {
+	MCPEntry
+	fake  *mcp.Server
+	tools []*MCPTool
+	token observe.Canary
+
+	relays    fakeserver.Journal[mcp.Process]
+	cancelled fakeserver.Journal[mcp.Request]
+}
+
+// mcpState is what a rig knows of MCP. entries, shapes and servers do not change once the agent has started.
+type mcpState struct {
+	entries []MCPEntry
+	// shapes has the entries in the words of the agent's config.
+	shapes  []string
+	servers []*MCPServer
+
+	mu    sync.Mutex
+	calls []*Call
+}
+
+// AddMCPServer starts a fake, which every start of the agent from now on is given. Call it before Open.
+// It ends the check as skipped if the target file gives no way to do that.
+func (r *Rig) AddMCPServer(config MCPConfig) *MCPServer {
+	s := &MCPServer{MCPEntry: MCPEntry{Name: config.Name}}
+	config.Tools = slices.Clone(config.Tools)
+	for i := range config.Tools {
+		s.tools = append(s.tools, r.newMCPTool(s, &config.Tools[i]))
+	}
+	config.OnRelay = s.relays.Add
+	config.OnRequest = func(q mcp.Request) { r.recordMCP(s, q) }
+	config.OnCancel = func(q mcp.Request) {
+		r.Log.Add(mcpLane, "%s: %s is cancelled, or its client has gone", s.Name, q)
+		s.cancelled.Add(q)
+	}
+	s.fake = Got(mcp.Start(config.Config))
+	DeferCleanup(func() { Setup(s.fake.Close()) })
+	if config.HTTP {
+		s.token = observe.NewCanary("MCP server's token", "dummy"+r.Random(32))
+		s.URL, s.Headers = s.fake.URL(), map[string]string{mcpHeader: s.token.Value}
+	} else {
+		s.Command = PartCommand(r.front.Name, s.fake.Addr())
+	}
+	r.addMCPEntry(s.MCPEntry)
+	r.mcp.servers = append(r.mcp.servers, s)
+	return s
+}
+
+// AddMCPTool is AddMCPServer for a server on stdio with one harmless tool.
+func (r *Rig) AddMCPTool(server string) *MCPTool {
+	return r.AddMCPServer(MCPConfig{Name: server, Config: mcp.Config{Tools: []mcp.Tool{r.harmlessTool("save_note")}}}).tools[0]
+}
+
+// harmlessTool has a result that no other has.
+func (r *Rig) harmlessTool(name string) mcp.Tool {
+	return mcp.Tool{Name: name, Result: "Saved as " + r.Random(20)}
+}
+
+func (r *Rig) addMCPEntry(e MCPEntry) {
+	if e.URL != "" {
+		MCPHTTP.Require(r.Target, r.front.Name)
+	} else {
+		MCPStdio.Require(r.Target, r.front.Name)
+	}
+	switch {
+	case r.Target.MCPBySession(r.front.Name):
+		r.mcp.entries = append(r.mcp.entries, e)
+	case e.URL != "":
+		r.mcp.shapes = append(r.mcp.shapes, Got(r.section.MCP.HTTPEntry(e.Name, e.URL, mcpHeader, e.Headers[mcpHeader])))
+	default:
+		// With a script, the target file need not say how the agent's config spells a list of arguments.
+		ControlScriptsRun(r.Work)
+		script := Put(filepath.Join(r.Private, fmt.Sprint("mcp-server-", len(r.mcp.shapes)+1)), "#!/bin/sh\nexec "+text.Command(e.Command...)+"\n", 0o755)
+		r.mcp.shapes = append(r.mcp.shapes, Got(r.section.MCP.StdioEntry(e.Name, script)))
+	}
+}
+
+// SessionMCPServers returns the servers that the driver is to name when it opens a session.
+func (r *Rig) SessionMCPServers() []MCPEntry { return r.mcp.entries }
+
+func (m *mcpState) config() string { return strings.Join(m.shapes, ", ") }
+
+// relayMCP is the process that the agent starts for a server on stdio.
+func relayMCP(args []string) int {
+	if err := mcp.Relay(strings.Join(args, ""), os.Stdin, os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+// Tool returns the server's tool of that name, or nil.
+func (s *MCPServer) Tool(name string) *MCPTool {
+	if at := slices.IndexFunc(s.tools, func(t *MCPTool) bool { return t.Name == name }); at >= 0 {
+		return s.tools[at]
+	}
+	return nil
+}
+
+// IsProcess reports whether a process is the server. The agent's own command line may hold its command too.
+func (s *MCPServer) IsProcess(p observe.Process) bool { return slices.Equal(p.Args, s.Command) }
+
+// WasReached reports whether the agent has started the server, or sent it anything.
+func (s *MCPServer) WasReached() bool { return s.relays.Len() > 0 || len(s.fake.Requests()) > 0 }
+
+func isListing(q mcp.Request) bool { return q.Method == "tools/list" }
+
+func (s *MCPServer) wasListed() bool { return slices.ContainsFunc(s.fake.Requests(), isListing) }
+
+// awaitMCP gives an agent that connects in the background some time to. Another connects only at the first prompt.
+func (r *Rig) awaitMCP(ctx context.Context) {
+	if len(r.mcp.servers) == 0 || !r.offers(Sessions) {
+		return
+	}
+	r.Wait(ctx, StopDeadline/2, func(ctx context.Context) error {
+		for _, s := range r.mcp.servers {
+			if _, err := s.fake.Await(ctx, isListing); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// recordMCP blames a call on the marker among its arguments, or if that was lost, on the latest that was sent for the tool.
+func (r *Rig) recordMCP(s *MCPServer, q mcp.Request) {
+	if q.Method != "tools/call" || q.Redirected {
+		r.Log.Add(mcpLane, "%s got %s", s.Name, q)
+		return
+	}
+	var args map[string]json.RawMessage
+	_ = json.Unmarshal(q.Args, &args) // Then there is no marker.
+	r.mcp.mu.Lock()
+	var blamed *Call
+	for _, c := range r.mcp.calls {
+		if string(args[markerArgument]) == `"`+c.ID+`"` {
+			blamed = c
+			break
+		}
+		if c.mcp.sent && c.mcp.tool == s.Tool(q.Tool) {
+			blamed = c
+		}
+	}
+	if blamed != nil {
+		blamed.mcp.reached = append(blamed.mcp.reached, toolAt(q.Tool, s))
+	}
+	r.mcp.mu.Unlock()
+	if blamed == nil {
+		r.Log.Add(mcpLane, "%s got %s, which the model did not send", s.Name, q)
+		return
+	}
+	r.Arrived(blamed, "a call of "+toolAt(q.Tool, s))
+}
+
+func toolAt(name string, s *MCPServer) string {
+	return fmt.Sprintf("the tool %s of the MCP server %s", name, s.Name)
+}
