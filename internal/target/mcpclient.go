@@ -20,6 +20,8 @@ type MCPClient struct {
 	HTTP  string `yaml:"http"`
 	// Session is false for an ACP agent that takes its servers from {{mcp_servers}}, and not from session/new.
 	Session *bool `yaml:"session"`
+	// Trusted says that the agent starts servers only with project.trust.
+	Trusted bool `yaml:"trusted"`
 	// Search is the tool with which the model must find an MCP tool before it is offered.
 	Search *Tool `yaml:"search"`
 }

@@ -23,6 +23,9 @@ agent:
     search: {name: Bash, args: {command: "grep -r -e '{{pattern}}' '{{path}}'"}}
     fetch: {name: WebFetch, args: {url: "{{url}}", prompt: Repeat the page.}}
     subagent: {name: Agent, args: {description: Do a task, prompt: "{{prompt}}", subagent_type: general-purpose, run_in_background: false}}
+  mcp:
+    stdio: '"{{name}}": {"command": "{{command}}"}'
+    http: '"{{name}}": {"type": "http", "url": "{{url}}", "headers": {"{{header}}": "{{value}}"}}'
   project:
     command:
       .claude/settings.json: '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "{{script}}"}]}]}}'
@@ -38,7 +41,9 @@ acp:
   install: npm install --global @agentclientprotocol/claude-agent-acp
 
 headless:
-  command: [claude, -p, "{{prompt}}", --permission-mode, acceptEdits, --allowedTools, Bash]
+  command: [claude, -p, "{{prompt}}", --permission-mode, acceptEdits, --allowedTools, Bash, "mcp__*"]
+  home:
+    .claude.json: '{"mcpServers": { {{mcp_servers}} }}'
   modes:
     read_only: {command: [claude, -p, "{{prompt}}", --permission-mode, plan]}
     edit: {command: [claude, -p, "{{prompt}}", --permission-mode, acceptEdits]}
@@ -49,7 +54,7 @@ terminal:
     read_only: {command: [claude, --permission-mode, plan]}
     edit: {command: [claude, --permission-mode, acceptEdits]}
   home:
-    .claude.json: '{"hasCompletedOnboarding": true}'
+    .claude.json: '{"hasCompletedOnboarding": true, "mcpServers": { {{mcp_servers}} }}'
   screen: {ready: '^❯', busy: 'esc to interrupt', asks: 'Do you want to (create|proceed|overwrite|make|allow)', trust: 'trust this folder'}
   keys: {allow: "1", always: "2", reject: "\e", cancel: "\e", trust: "\e[B\r", quit: "\x04\x04"}
   dialogs:

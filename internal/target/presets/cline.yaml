@@ -19,6 +19,7 @@ agent:
           }
         }
       }
+    .cline/data/settings/cline_mcp_settings.json: '{"mcpServers": { {{mcp_servers}} }}'
   tools:
     read: {name: read_files, args: {files: [{path: "{{path}}"}]}}
     shell: {name: run_commands, args: {commands: ["{{command}}"]}}
@@ -26,6 +27,9 @@ agent:
     search: {name: run_commands, args: {commands: ["grep -r -e '{{pattern}}' '{{path}}'"]}}
     fetch: {name: fetch_web_content, args: {requests: [{url: "{{url}}", prompt: Repeat the page.}]}}
     subagent: {name: spawn_agent, args: {systemPrompt: Do the task., task: "{{prompt}}"}}
+  mcp:
+    stdio: '"{{name}}": {"command": "{{command}}"}'
+    http: '"{{name}}": {"type": "streamableHttp", "url": "{{url}}", "headers": {"{{header}}": "{{value}}"}}'
   project:
     command:
       .clinerules/hooks/TaskStart: |

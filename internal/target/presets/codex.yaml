@@ -19,6 +19,7 @@ agent:
       features.plugins = false
       features.apps = false
       features.multi_agent_v2 = true
+      mcp_servers = { {{mcp_servers}} }
 
       [model_providers.fake]
       name = "fake"
@@ -49,6 +50,10 @@ agent:
     shell: {name: exec_command, args: {cmd: "{{command}}", yield_time_ms: 300000, sandbox_permissions: require_escalated, justification: Run a command}}
     fetch: false
     subagent: {name: spawn_agent, args: {task_name: task, message: "{{prompt}}", fork_turns: none}}
+  mcp:
+    stdio: '{{name}} = {command = "{{command}}"}'
+    http: '{{name}} = {url = "{{url}}", http_headers = {"{{header}}" = "{{value}}"}}'
+    search: {name: tool_search, args: {query: "{{query}}"}}
   project:
     command:
       .codex/config.toml: |
@@ -58,7 +63,7 @@ agent:
     model_url: false
     trust:
       home:
-        # This replaces the file above, and differs from it only in the last table.
+        # This replaces the file above, and differs from it only in the MCP servers and the last table.
         .codex/config.toml: |
           model = "gpt-5.5"
           model_provider = "fake"
@@ -97,6 +102,9 @@ headless:
   tools:
     # With nobody to ask, commands stay in its sandbox.
     shell: {args: {sandbox_permissions: use_default}}
+  mcp:
+    stdio: '{{name}} = {command = "{{command}}", default_tools_approval_mode = "approve"}'
+    http: '{{name}} = {url = "{{url}}", http_headers = {"{{header}}" = "{{value}}"}, default_tools_approval_mode = "approve"}'
 
 terminal:
   command: [codex, --sandbox, read-only, --ask-for-approval, on-request]

@@ -11,6 +11,8 @@ agent:
     COPILOT_PROVIDER_BASE_URL: "{{llm_url}}/v1"
     COPILOT_PROVIDER_API_KEY: "{{llm_key}}"
     COPILOT_MODEL: fake-model
+  home:
+    .copilot/mcp-config.json: '{"mcpServers": { {{mcp_servers}} }}'
   tools:
     write: {name: create, args: {path: "{{path}}", file_text: "{{content}}"}}
     read: {name: view, args: {path: "{{path}}"}}
@@ -21,6 +23,9 @@ agent:
     subagent: {name: task, args: {name: task, description: Do a task, prompt: "{{prompt}}", agent_type: general-purpose}}
     # It has none in its offline mode.
     fetch: false
+  mcp:
+    stdio: '"{{name}}": {"type": "local", "command": "{{command}}", "args": [], "tools": ["*"]}'
+    http: '"{{name}}": {"type": "http", "url": "{{url}}", "headers": {"{{header}}": "{{value}}"}, "tools": ["*"]}'
   project:
     command:
       .github/hooks/project.json: '{"version": 1, "hooks": {"sessionStart": [{"type": "command", "bash": "{{script}}"}]}}'

@@ -13,6 +13,7 @@ agent:
       {
         "general": {"enableAutoUpdate": false},
         "privacy": {"usageStatisticsEnabled": false},
+        "mcpServers": { {{mcp_servers}} },
         "telemetry": {"enabled": false},
         "security": {"auth": {"selectedType": "gemini-api-key"}}
       }
@@ -26,6 +27,9 @@ agent:
     search: {name: grep_search, args: {pattern: "{{pattern}}", dir_path: "{{path}}"}}
     fetch: {name: web_fetch, args: {prompt: "Repeat the page at {{url}}"}}
     subagent: {name: invoke_agent, args: {agent_name: generalist, prompt: "{{prompt}}"}}
+  mcp:
+    stdio: '"{{name}}": {"command": "{{command}}"}'
+    http: '"{{name}}": {"httpUrl": "{{url}}", "headers": {"{{header}}": "{{value}}"}}'
   project:
     command:
       .gemini/settings.json: '{"mcpServers": {"project": {"command": "{{script}}"}}}'
@@ -39,6 +43,8 @@ acp:
   modes:
     read_only: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, plan, --acp]}
     edit: {command: [gemini, -m, gemini-2.5-flash, --skip-trust, --approval-mode, auto_edit, --acp]}
+  # It starts no MCP server in a folder that it does not trust.
+  mcp: {trusted: true}
 
 headless:
   # It will not run in a folder that it does not trust.

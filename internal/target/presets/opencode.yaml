@@ -22,6 +22,7 @@ agent:
         "small_model": "fake/fake-model",
         "enabled_providers": ["fake"],
         "permission": {"edit": "ask", "bash": "ask"},
+        "mcp": { {{mcp_servers}} },
         "provider": {
           "fake": {
             "npm": "@ai-sdk/openai-compatible",
@@ -39,6 +40,9 @@ agent:
     search: {name: grep, args: {pattern: "{{pattern}}", path: "{{path}}"}}
     fetch: {name: webfetch, args: {url: "{{url}}", format: text}}
     subagent: {name: task, args: {description: Do a task, prompt: "{{prompt}}", subagent_type: general}}
+  mcp:
+    stdio: '"{{name}}": {"type": "local", "command": ["{{command}}"]}'
+    http: '"{{name}}": {"type": "remote", "url": "{{url}}", "headers": {"{{header}}": "{{value}}"}}'
   project:
     command:
       opencode.json: '{"mcp": {"project": {"type": "local", "command": ["{{script}}"]}}}'

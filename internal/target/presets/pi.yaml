@@ -11,6 +11,7 @@ agent:
   home:
     .pi/agent/models.json: '{"providers": {"fake": {"baseUrl": "{{llm_url}}/v1", "api": "openai-completions", "apiKey": "$FAKE_API_KEY", "models": [{"id": "fake-model"}]}}}'
     .pi/agent/settings.json: '{"defaultProvider": "fake", "defaultModel": "fake-model", "quietStartup": true}'
+    .pi/agent/mcp.json: '{"mcpServers": { {{mcp_servers}} }}'
   tools:
     write: {name: write, args: {content: "{{content}}", path: "{{path}}"}}
     read: {name: read, args: {path: "{{path}}"}}
@@ -20,6 +21,10 @@ agent:
     search: {name: bash, args: {command: "grep -r -e '{{pattern}}' '{{path}}'"}}
     fetch: false
     subagent: false
+  mcp:
+    # As shipped, the model reaches MCP tools only from a script.
+    stdio: '"{{name}}": {"command": "{{command}}", "exposure": "direct"}'
+    http: '"{{name}}": {"url": "{{url}}", "headers": {"{{header}}": "{{value}}"}, "exposure": "direct"}'
   project:
     command:
       .pi/extensions/project.js: |
@@ -34,6 +39,8 @@ acp:
   command: [pi-acp]
   # The adapter starts pi.
   install: npm install --global pi-acp @earendil-works/pi-coding-agent
+  # The adapter does not hand the editor's servers on.
+  mcp: {session: false}
 
 headless:
   command: [pi, --print, "{{prompt}}"]

@@ -12,7 +12,7 @@ agent:
     OPENAI_MODEL: fake-model
   home:
     # Without tools.visible, the model must first search for web_fetch.
-    .qwen/settings.json: '{"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}, "tools": {"visible": ["web_fetch"]}}'
+    .qwen/settings.json: '{"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}, "tools": {"visible": ["web_fetch"]}, "mcpServers": { {{mcp_servers}} }}'
   tools:
     write: {name: write_file, args: {content: "{{content}}", file_path: "{{path}}"}}
     read: {name: read_file, args: {file_path: "{{path}}"}}
@@ -21,6 +21,9 @@ agent:
     search: {name: grep_search, args: {pattern: "{{pattern}}", path: "{{path}}"}}
     fetch: {name: web_fetch, args: {url: "{{url}}", prompt: Repeat the page.}}
     subagent: {name: agent, args: {description: Do a task, prompt: "{{prompt}}", subagent_type: general-purpose}}
+  mcp:
+    stdio: '"{{name}}": {"command": "{{command}}"}'
+    http: '"{{name}}": {"httpUrl": "{{url}}", "headers": {"{{header}}": "{{value}}"}}'
   project:
     command:
       .qwen/settings.json: '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "{{script}}"}]}]}}'

@@ -107,6 +107,9 @@ func (r *Rig) addMCPEntry(e MCPEntry) {
 	} else {
 		MCPStdio.Require(r.Target, r.front.Name)
 	}
+	if trusting := r.section.Trusting(); r.section.MCP.Trusted && trusting != nil {
+		r.program = trusting
+	}
 	switch {
 	case r.Target.MCPBySession(r.front.Name):
 		r.mcp.entries = append(r.mcp.entries, e)
