@@ -48,6 +48,7 @@ func Run(ctx context.Context, settings core.Settings, dir string, in io.Reader, 
 		return err
 	}
 	t := &terminal{screen: screen{out: out}, agent: agent, ended: make(chan string, 1)}
+	agent.Log = t.line // In raw mode, a line on standard error would leave the cursor at its end.
 	ignored := func(s syscall.Signal) bool { return s == syscall.SIGHUP && agent.On(fault.IgnoreEOF) }
 	return agent.Serve(ctx, ignored, func(ctx context.Context) error {
 		t.raw(pasteOn)
