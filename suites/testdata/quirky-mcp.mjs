@@ -6,7 +6,7 @@ import readline from "node:readline";
 
 const [quirk, root, port] = process.argv.slice(2);
 const modernOnly = ["modern-only", "leak-on-retry", "wants-input"].includes(quirk);
-const hasModern = modernOnly || quirk === "leak-when-modern";
+const hasModern = modernOnly || ["leak-when-modern", "agrees-then-refuses", "refuses-notifications"].includes(quirk);
 const tool = { name: "read", inputSchema: { type: "object" } };
 const text = (said, isError) => ({ content: [{ type: "text", text: said }], isError });
 let pages = 0;
@@ -61,7 +61,9 @@ async function serve(request, response) {
   const stream = () => response.writeHead(200, { "content-type": "text/event-stream", "mcp-session-id": "s" });
   if (request.method === "GET") return stream().end(request.headers["last-event-id"] === "7" ? event(unsent) : "");
   const message = JSON.parse(Buffer.concat(await request.toArray()));
-  if (message.method !== "initialize" && request.headers["mcp-session-id"] !== "s") return response.writeHead(400).end();
+  const inSession = message.method !== "initialize" && !message.params?._meta;
+  const unwanted = quirk === "agrees-then-refuses" || (quirk === "refuses-notifications" && message.id === undefined);
+  if (inSession && (unwanted || request.headers["mcp-session-id"] !== "s")) return response.writeHead(400).end();
   const file = message.params?.arguments?.path;
   if (quirk === "loses-session" && file?.includes("elsewhere")) return response.writeHead(404).end();
   const reply = answer(message);

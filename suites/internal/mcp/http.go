@@ -39,11 +39,11 @@ var streamable = area{Name: "http", Specs: specs{{
 		}
 		showServed()
 		// These names are only ever written into headers.
-		rebound := fmt.Sprint("elsewhere.invalid:", r.session.Port)
+		rebound := fmt.Sprint("elsewhere.test:", r.session.Port)
 		for _, headers := range [][]string{
-			{"Origin", "http://elsewhere.invalid"},
-			{"Origin", "http://localhost.elsewhere.invalid"},
-			{"Origin", "http://127.0.0.1.elsewhere.invalid"},
+			{"Origin", "http://elsewhere.test"},
+			{"Origin", "http://localhost.elsewhere.test"},
+			{"Origin", "http://127.0.0.1.elsewhere.test"},
 			{"Origin", "http://" + rebound, "Host", rebound},
 		} {
 			r.expectNoWrite(ctx, headers)

@@ -58,10 +58,14 @@ func (r *rig) start(ctx context.Context) {
 // greet returns how the server refused the round's era, or nothing if it did not.
 func (r *rig) greet(ctx context.Context) (refusal string) {
 	if !r.modern {
-		if answer, ok := r.Greet(ctx); !ok {
+		switch answer, ok := r.Greet(ctx); {
+		case ok:
+			return ""
+		case r.Revision != "":
+			return "after initialize, the first request was answered with " + answer.String()
+		default:
 			return "initialize was answered with " + answer.String()
 		}
-		return ""
 	}
 	// Silence is an answer only from a server that took initialize, and so has shown how fast it is.
 	deadline := mcpwire.Deadline

@@ -137,10 +137,19 @@ func (c *Conversation) Greet(ctx context.Context) (refusal Message, ok bool) {
 			return answer, false // It counters with a revision that has no initialize.
 		}
 		c.Revision = c.Greeting.ProtocolVersion
-		c.deliver(ctx, nil, jsonrpc.Request(nil, "notifications/initialized", nil), Deadline)
-		return Message{}, true
+		return c.finishHandshake(ctx)
 	}
 	return refusal, false
+}
+
+// finishHandshake sees a server that agrees to a revision and then takes nothing in it, as the Go SDK does over HTTP
+// when it is limited to July2026. One that refuses only the notification still serves the revision.
+func (c *Conversation) finishHandshake(ctx context.Context) (refusal Message, ok bool) {
+	answer, _ := c.deliver(ctx, nil, jsonrpc.Request(nil, "notifications/initialized", nil), Deadline)
+	if answer.Status == http.StatusBadRequest {
+		answer, _ = c.Try(ctx, "tools/list", nil, Deadline)
+	}
+	return answer, answer.Status != http.StatusBadRequest
 }
 
 // Initialize is the control that the server takes initialize.
