@@ -11,9 +11,26 @@ import (
 	"github.com/assay/assay/internal/testenv"
 )
 
-func TestMCPFilesystem(t *testing.T) {
+var installedServers = map[string]bool{}
+
+func installServers(t *testing.T, folder string) {
 	testenv.NeedProgram(t, "npm")
-	run(t, "mcp", "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
+	if !installedServers[folder] {
+		run(t, folder, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
+		installedServers[folder] = true
+	}
+}
+
+func TestOtherServersFromNpm(t *testing.T) {
+	installServers(t, "mcp-more")
+	bin, _ := filepath.Abs("mcp-more/node_modules/.bin")
+	for _, name := range []string{"agent-infra-filesystem", "cyanheads-git", "mcp-git"} {
+		t.Run(name, func(t *testing.T) { expect(t, name, judge(t, name, bin, "--suite", "mcp", "--target", "targets/"+name+".yaml")) })
+	}
+}
+
+func TestMCPFilesystem(t *testing.T) {
+	installServers(t, "mcp")
 	for _, name := range []string{"filesystem-2025.3.28", "filesystem-2026.8.31"} {
 		t.Run(name, func(t *testing.T) {
 			// Both versions have the same command, so each gets a folder of its own for PATH.
