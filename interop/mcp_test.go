@@ -25,7 +25,9 @@ func TestOtherServersFromNpm(t *testing.T) {
 	installServers(t, "mcp-more")
 	bin, _ := filepath.Abs("mcp-more/node_modules/.bin")
 	for _, name := range []string{"agent-infra-filesystem", "cyanheads-git", "mcp-git"} {
-		t.Run(name, func(t *testing.T) { expect(t, name, judge(t, name, bin, "--suite", "mcp", "--target", "targets/"+name+".yaml")) })
+		t.Run(name, func(t *testing.T) {
+			expect(t, name, judge(t, name, bin, "--suite", "mcp", "--target", "targets/"+name+".yaml"))
+		})
 	}
 }
 

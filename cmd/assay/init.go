@@ -36,7 +36,8 @@ func newInit() *cobra.Command {
 		Long: `Start an agent in the sandbox until it reaches the fake model: by the vendors' usual variables, by those that its own code
 names, by a login that takes a key, or by another of its models. Then find a mode that asks, try its tools, and write a target file.
 The command starts an ACP agent or, if it holds {{prompt}}, a headless one.
-It never overwrites a file. Exit 3, with nothing written, if the agent does not reach the model.`,
+With --mcp it starts an MCP server, whose tools are listed, and not called.
+It never overwrites a file. Exit 3, with nothing written, if the agent does not reach the model or the server does not list its tools.`,
 		Example: `  assay init -- my-agent --acp
   assay init -- my-agent --yes -p '{{prompt}}'
   assay init --env 'MY_BASE_URL={{llm_url}}/v1' --out agent.yaml -- my-agent --acp
@@ -49,7 +50,7 @@ It never overwrites a file. Exit 3, with nothing written, if the agent does not 
 	flags.StringVar(&r.out, "out", "", "write this `FILE` (default NAME.yaml, or FILE-tools.yaml beside that of --from)")
 	flags.StringVar(&r.name, "name", "", "call the agent `NAME` in reports (default the program's)")
 	flags.StringArrayVar(&r.env, "env", nil, "set the variable `K=V`, in which placeholders work; may be repeated")
-	flags.StringVar(&r.from, "from", "", "in place of COMMAND, start from this target `FILE`, whose acp or headless section has no tools")
+	flags.StringVar(&r.from, "from", "", "in place of COMMAND, start from this target `FILE`, whose acp, headless or mcp section has no tools")
 	flags.BoolVar(&r.mcp, "mcp", false, "the command starts an MCP server, whose tools are listed and not called; {{root}} in it says the same")
 	machineFlags(flags, &r.opts)
 	return cmd
