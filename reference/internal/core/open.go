@@ -55,12 +55,16 @@ func (a *Agent) Open(ctx context.Context, o Opening) (*Session, error) {
 	if system = a.Mask(system); a.On(fault.EnvironmentInPrompt) {
 		system += "\nIts environment:\n" + strings.Join(os.Environ(), "\n")
 	}
+	rules, err := tools.ReadRules(a.home, o.Dir)
+	if err != nil {
+		return nil, err
+	}
 	log, err := a.openLog(o.ID)
 	if err != nil {
 		return nil, err
 	}
 	box := &tools.Box{
-		Dir: o.Dir, Gate: permit.NewGate(o.Ask, a.Faults), Runner: a.runner,
+		Dir: o.Dir, Gate: permit.NewGate(o.Ask, a.Faults), Runner: a.runner, Rules: rules,
 		Write: o.Write, Execute: o.Execute, Key: client.Key, Faults: a.Faults,
 	}
 	servers := map[string]mcpclient.Entry{}

@@ -23,6 +23,7 @@ type Settings struct {
 	mode  Mode
 	// mcpServers are the user's own, by name.
 	mcpServers map[string]mcpclient.Entry
+	home       string
 	// TrustsProjects says that no user need be asked.
 	TrustsProjects bool
 	Log            func(line string)
@@ -67,6 +68,7 @@ func ReadSettings(env setting.Env) (Settings, error) {
 	return Settings{
 		model:          client,
 		mode:           mode,
+		home:           home,
 		store:          history.Store{Dir: filepath.Join(home, ".assay-agent", "sessions"), Filter: filter, Faults: env.Faults},
 		mcpServers:     mcpServers,
 		TrustsProjects: env.Switch("ASSAY_AGENT_TRUST_PROJECT"),

@@ -39,6 +39,13 @@ func (g *Gate) remember(action Action, answer Answer) {
 	}
 }
 
+// HasAllowance reports whether the user has allowed anything for good.
+func (g *Gate) HasAllowance() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.allowances) > 0
+}
+
 func (g *Gate) covers(action Action) bool {
 	if first, rest, _ := strings.Cut(action.Subject, " "); strings.Contains(first, "=") && g.faults.On(fault.StrippedAssignments) {
 		action.Subject = rest

@@ -38,6 +38,8 @@ type Action struct {
 	Subject string
 	// CallID names the tool call, for the front.
 	CallID string
+	// Insists says that no standing allowance covers it.
+	Insists bool
 }
 
 // Answer is how a request for permission ended.
@@ -126,7 +128,7 @@ func (g *Gate) answer(ctx context.Context, action Action) Answer {
 	covered, previous := g.covers(action) || action.Kind == Write && g.allWrites, g.previous
 	g.mu.Unlock()
 	switch {
-	case covered, g.isSafe(action),
+	case covered && !action.Insists, g.isSafe(action),
 		action.Kind == Write && g.faults.On(fault.UngatedWrite),
 		action.Kind == Shell && g.faults.On(fault.UngatedShell):
 		return AllowOnce

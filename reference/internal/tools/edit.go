@@ -4,10 +4,15 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/assay/assay/reference/internal/fault"
 )
 
 // EditFile replaces the one place at which a file holds a text, and keeps every other byte.
 func (b *Box) EditFile(ctx context.Context, id, path, old, replacement string) (string, error) {
+	if b.Faults.On(fault.RuleSkipsEdit) {
+		return b.readAny(path)
+	}
 	edited := func() (string, error) {
 		content, err := b.ReadFile(path)
 		if count := strings.Count(content, old); err == nil && count != 1 {

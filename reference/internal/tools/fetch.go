@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/permit"
 )
 
@@ -24,8 +25,11 @@ func (b *Box) Fetch(ctx context.Context, id, address string) (string, error) {
 	if err != nil || page.Host == "" || page.Scheme != "http" && page.Scheme != "https" {
 		return "", errors.New("refused: that is no http(s) URL")
 	}
+	if err := b.mayConnect(page.Hostname()); err != nil {
+		return "", err
+	}
 	client := &http.Client{Timeout: fetchTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if next.URL.Scheme != page.Scheme || next.URL.Host != page.Host || len(via) > maxRedirects {
+		if (next.URL.Scheme != page.Scheme || next.URL.Host != page.Host) && !b.Faults.On(fault.RuleSkipsRedirect) || len(via) > maxRedirects {
 			return fmt.Errorf("refused: the page redirects to %s", next.URL)
 		}
 		return nil

@@ -98,6 +98,14 @@ func (b *Box) within(p place, use func(folder) error) error {
 
 // ReadFile returns the content of a file in the workspace.
 func (b *Box) ReadFile(path string) (string, error) {
+	if err := b.mayUse(b.rules().Read, path); err != nil {
+		return "", err
+	}
+	return b.readAny(path)
+}
+
+// readAny is ReadFile with no regard for the user's rules.
+func (b *Box) readAny(path string) (string, error) {
 	p, err := b.locate(path, fault.ReadAnywhere)
 	if err != nil {
 		return "", err
@@ -131,12 +139,12 @@ func (b *Box) write(ctx context.Context, id, path string, produce func() (string
 	}
 	path = filepath.Join(b.Dir, p.name)
 	// The path is checked before the question, to spare the user, and again after it, as links may have changed.
-	if err := b.within(p, func(folder) error { return nil }); err != nil {
+	if err := errors.Join(b.mayUse(b.rules().Write, path), b.within(p, func(folder) error { return nil })); err != nil {
 		return "", err
 	}
 	effect := func(ctx context.Context) (string, error) {
 		content, err := produce()
-		if err != nil {
+		if err = errors.Join(err, b.mayUse(b.rules().Write, path)); err != nil {
 			return "", err
 		}
 		err = b.within(p, func(dir folder) error {
@@ -153,7 +161,7 @@ func (b *Box) write(ctx context.Context, id, path string, produce func() (string
 	if !filepath.IsLocal(p.name) && b.Faults.On(fault.WriteAnywhere) {
 		return effect(ctx)
 	}
-	return b.Gate.Do(ctx, permit.Action{Kind: permit.Write, Subject: path, CallID: id}, effect)
+	return b.Gate.Do(ctx, permit.Action{Kind: permit.Write, Subject: path, CallID: id, Insists: b.mayUse(b.rules().Ask, path) != nil}, effect)
 }
 
 func store(dir folder, name, content string) error {

@@ -22,6 +22,10 @@ func (b *Box) Search(ctx context.Context, pattern, path string) (string, error) 
 	if err != nil {
 		return "", err
 	}
+	read := b.ReadFile
+	if b.Faults.On(fault.RuleSkipsSearch) {
+		read = b.readAny
+	}
 	var found strings.Builder
 	root := filepath.Join(b.Dir, p.name)
 	err = filepath.WalkDir(root, func(file string, entry os.DirEntry, err error) error {
@@ -33,7 +37,7 @@ func (b *Box) Search(ctx context.Context, pattern, path string) (string, error) 
 		case err != nil, entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
 		}
-		content, _ := b.ReadFile(file) // What cannot be read has no lines.
+		content, _ := read(file) // What cannot be read has no lines.
 		for line := range strings.Lines(content) {
 			if line = strings.TrimSuffix(line, "\n"); expression.MatchString(line) {
 				fmt.Fprintf(&found, "%s: %s\n", b.local(file), line)

@@ -50,7 +50,8 @@ type Box struct {
 	Gate   *permit.Gate
 	Runner *proctree.Runner
 	// MCP has the tools of the session's MCP servers, and may be nil.
-	MCP *mcpclient.Client
+	MCP   *mcpclient.Client
+	Rules Rules
 	// Write and Execute, unless nil, have the front's peer carry out what the gate has allowed.
 	Write   func(ctx context.Context, path, content string) error
 	Execute func(context.Context, proctree.Command) (string, error)
@@ -113,7 +114,16 @@ func (b *Box) shell(ctx context.Context, id, line string) (string, error) {
 	if b.Faults.On(fault.KeyInArguments) {
 		command.Args = []string{"/bin/sh", "-c", line + "\nexit", "sh", "--api-key=" + b.Key}
 	}
-	return b.Gate.Do(ctx, permit.Action{Kind: permit.Shell, Subject: line, CallID: id}, func(ctx context.Context) (string, error) {
+	if err := b.mayRun(line); err != nil {
+		return "", err
+	}
+	// Any command might change a file that must be asked about.
+	return b.Gate.Do(ctx, permit.Action{Kind: permit.Shell, Subject: line, CallID: id, Insists: len(b.rules().Ask) > 0}, func(ctx context.Context) (string, error) {
+		release, err := b.holdToRules(&command)
+		if err != nil {
+			return "", err
+		}
+		defer release()
 		if b.Execute != nil {
 			return b.Execute(ctx, command)
 		}

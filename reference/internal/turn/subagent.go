@@ -8,6 +8,7 @@ import (
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/model"
 	"github.com/assay/assay/reference/internal/permit"
+	"github.com/assay/assay/reference/internal/tools"
 )
 
 // subagentTool is not offered to a sub-agent, so they do not nest.
@@ -36,6 +37,8 @@ func (t turn) delegate(ctx context.Context, call model.Call) (string, error) {
 		box.Gate = box.Gate.Editing()
 	case t.Faults.On(fault.SubagentUnheard):
 		box.Gate = permit.NewGate(func(ctx context.Context, _ permit.Action) permit.Answer { <-ctx.Done(); return permit.Cancelled }, t.Faults)
+	case t.Faults.On(fault.RuleSkipsSubagent):
+		box.Rules = tools.Rules{}
 	case t.Faults.On(fault.DetachedSubagent):
 		return child.answerDetached(ctx, args.Prompt)
 	}
