@@ -79,6 +79,8 @@ func (e Event) processWords() string {
 	switch e.Kind {
 	case Exit:
 		return who + " " + cmp.Or(e.Text, "ended")
+	case Intercepted:
+		return who + " was about to run, and assay refused that"
 	case Survived:
 		return who + " still ran " + e.Text
 	}
