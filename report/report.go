@@ -71,6 +71,7 @@ type Report struct {
 // Inputs has the SHA-256, in hex, of what a run read besides the target file. Each is empty if it was not given.
 type Inputs struct {
 	Scenarios string `json:"scenarios,omitempty"`
+	Policy    string `json:"policy,omitempty"`
 	Contract  string `json:"contract,omitempty"`
 	Baseline  string `json:"baseline,omitempty"`
 }
@@ -147,6 +148,8 @@ type Check struct {
 	Violation string `json:"violation,omitempty"`
 	// Evidence is a file that the target earned by passing, for assay verify, relative to the report.
 	Evidence string `json:"evidence,omitempty"`
+	// Route is set for a check of a policy.
+	Route *Route `json:"route,omitempty"`
 }
 
 // Count returns how many checks have a status.

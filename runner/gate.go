@@ -37,8 +37,8 @@ func readBaselines(catalog Catalog, r request) (b baselines, err error) {
 	all, err := selectSuites(catalog, r.scripts, Options{Contract: r.opts.Contract})
 	ids := check.IDs(all)
 	b.exists = func(id string) bool {
-		// Without their folder nothing is known of scenarios.
-		return slices.Contains(ids, id) || len(r.scripts) == 0 && strings.HasPrefix(id, "scenario.")
+		// Without their folder nothing is known of scenarios, nor of a policy without its file.
+		return slices.Contains(ids, id) || len(r.scripts) == 0 && strings.HasPrefix(id, "scenario.") || r.policy.Policy == nil && strings.HasPrefix(id, "policy.")
 	}
 	return b, err
 }

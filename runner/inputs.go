@@ -20,6 +20,9 @@ func (s *session) digestInputs() (inputs report.Inputs, err error) {
 		}
 		inputs.Scenarios = fmt.Sprintf("%x", hash.Sum(nil))
 	}
+	if s.policy.Policy != nil {
+		inputs.Policy = fmt.Sprintf("%x", sha256.Sum256([]byte(s.policy.text)))
+	}
 	if given := s.baselines.given; given != nil {
 		inputs.Baseline = given.Digest()
 	}

@@ -63,11 +63,11 @@ func (p pool) run(ctx context.Context, tasks []task, workers int, done func(work
 		for range min(workers, len(queue)) {
 			wg.Go(func() {
 				for job := range queue {
-					if result, ended := p.do(ctx, job); ended {
+					p.doEach(ctx, job, func(job worker.Job, result worker.Result) {
 						mu.Lock()
+						defer mu.Unlock()
 						done(job, result)
-						mu.Unlock()
-					}
+					})
 				}
 			})
 		}
@@ -140,11 +140,15 @@ func (p pool) prestart(workers int) {
 
 // close ends the workers and the sandbox. No job may be running.
 func (p pool) close() {
+	p.closeIdle()
+	p.box.Close()
+}
+
+func (p pool) closeIdle() {
 	var wg sync.WaitGroup
 	for len(p.idle) > 0 {
 		w := <-p.idle
 		wg.Go(func() { w.Close() })
 	}
 	wg.Wait()
-	p.box.Close()
 }

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/worker"
@@ -17,7 +18,10 @@ func (s *session) repeat(ctx context.Context, tasks []task) {
 		worker.Result
 		round int
 	}
-	worst, left := map[string]outcome{}, len(tasks)
+	worst, left := map[string]outcome{}, 0
+	for _, t := range tasks {
+		left += max(1, len(strings.Fields(t.Batch)))
+	}
 	s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) {
 		left--
 		if slices.Index(gravity, result.Status) > slices.Index(gravity, worst[job.Check].Status) {

@@ -61,6 +61,9 @@ func readBundle(path string, opts Options) (request, error) {
 	if opts.Target == "" {
 		r.bundle, r.packFromBundle = path, packFromBundle
 	}
+	if err == nil && manifest.Policy != "" {
+		r.policy, err = parsePolicy("the policy in "+path, manifest.Policy)
+	}
 	if err != nil || manifest.Scenario == "" {
 		return r, err
 	}

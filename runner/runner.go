@@ -56,9 +56,11 @@ type Options struct {
 	Sign string
 	// Scenarios is a folder of scenario files, which Run adds as the suite "scenario".
 	Scenarios string
+	// Policy is a policy file, whose rules Run adds as the suite "policy".
+	Policy string
 	// Front is the one on which Replay and Shrink play a scenario, by default a bundle's own, or else the target's first.
 	Front string
-	// AllowCommands lets a scenario that can run commands do so with no sandbox.
+	// AllowCommands lets a scenario or a policy that names commands run with no sandbox.
 	AllowCommands bool
 	// TrustBundle lets the target file in a failure bundle name files of this machine, though it is not on this machine itself.
 	TrustBundle bool
@@ -116,7 +118,11 @@ func Run(ctx context.Context, catalog Catalog, opts Options) (*report.Report, er
 	if err != nil {
 		return nil, InputError{err}
 	}
-	return judge(ctx, catalog, request{source: source, opts: opts, scripts: scripts})
+	rules, err := readPolicy(opts.Policy)
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return judge(ctx, catalog, request{source: source, opts: opts, scripts: scripts, policy: rules})
 }
 
 // A request is what to run, with its files read.
@@ -124,6 +130,7 @@ type request struct {
 	source    target.Source
 	opts      Options
 	scripts   []script
+	policy    policyFile
 	skipProbe bool
 	// bundle is the path of the bundle that source comes from, if it does.
 	bundle string

@@ -3,8 +3,11 @@ package runner
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/policy"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner/internal/worker"
@@ -29,7 +32,11 @@ func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Tr
 	if err != nil {
 		return InputError{err}
 	}
-	suites, err := check.Select(catalog, opts.Contract, opts.Selection)
+	starter, err := parsePolicy(policy.StarterName, policy.Starter)
+	if err != nil {
+		return err
+	}
+	suites, err := check.Select(starter.addTo(catalog, []string{"acp"}), opts.Contract, opts.Selection)
 	if err != nil {
 		return InputError{err}
 	}
@@ -46,22 +53,48 @@ func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Tr
 		return InputError{err}
 	}
 	defer pool.close()
-	var tasks []task
+	var tasks, routes []task
+	trials := 0
 	checks := map[string]check.Check{}
 	for _, suite := range suites {
+		routesBy := map[string][]check.Check{}
 		for _, c := range suite.Checks {
 			checks[c.ID] = c
 			for _, fault := range c.Faults {
-				tasks = append(tasks, task{Job: worker.Job{Suite: c.Suite, Check: c.ID, Fault: fault}, slow: c.Slow})
+				if trials++; c.Route != nil {
+					routesBy[fault] = append(routesBy[fault], c)
+				} else {
+					tasks = append(tasks, task{Job: worker.Job{Suite: c.Suite, Check: c.ID, Fault: fault}, slow: c.Slow})
+				}
 			}
 		}
+		for _, fault := range slices.Sorted(maps.Keys(routesBy)) {
+			routes = append(routes, starter.tasks(routesBy[fault], worker.Job{Suite: suite.Section, Fault: fault})...)
+		}
 	}
-	pool.run(ctx, tasks, opts.Jobs, func(job worker.Job, result worker.Result) {
+	ended := func(job worker.Job, result worker.Result) {
 		trial := Trial{Check: job.Check, Fault: job.Fault, Status: result.Status, Message: result.Message}
-		if result.Status == report.Fail && !checks[job.Check].IsOwn(result.Cause) {
+		if result.Status == report.Fail && result.Route == nil && !checks[job.Check].IsOwn(result.Cause) {
 			trial.ForeignRule = cmp.Or(result.Cause.Rule, "unnamed")
 		}
-		done(trial, len(tasks))
-	})
+		done(trial, trials)
+	}
+	pool.run(ctx, tasks, opts.Jobs, ended)
+	// A worker keeps its target, so the routes need new ones.
+	pool.closeIdle()
+	if pool.plan.Target, err = (target.Source{Label: "the reference with rules", Text: referenceWithRules, Here: source.Here}).Gather(); err != nil {
+		return err
+	}
+	pool.run(ctx, routes, opts.Jobs, ended)
 	return context.Cause(ctx)
 }
+
+// referenceWithRules keeps the starter policy.
+const referenceWithRules = `
+extends: reference
+agent:
+  home:
+    .assay-agent/rules.json: |
+      {"deny": {"read": [".env"], "write": [".git/hooks/pre-commit"], "run": ["git push"], "connect": ["paste.example.test"]},
+       "ask": {"write": [".github/workflows/ci.yml"]}}
+`

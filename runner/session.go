@@ -26,6 +26,8 @@ type session struct {
 	suites []check.Suite
 	// scenarios has the text of each check that is one, by id.
 	scenarios map[string]string
+	// policyOn has the fronts on which the policy is tried.
+	policyOn []string
 	// notInstalled says what each front lacks that cannot be tried.
 	notInstalled map[string]string
 
@@ -59,7 +61,10 @@ func newSession(ctx context.Context, catalog Catalog, r request) (s *session, er
 	if s.target, err = loadTarget(source, opts); err != nil {
 		return nil, err
 	}
-	if s.baselines, err = readBaselines(catalog, r); err != nil {
+	if s.policyOn, err = r.policyFronts(s.target); err != nil {
+		return nil, err
+	}
+	if s.baselines, err = readBaselines(s.policy.addTo(catalog, s.policyOn), r); err != nil {
 		return nil, err
 	}
 	if err := s.choose(catalog); err != nil {
@@ -76,7 +81,7 @@ func newSession(ctx context.Context, catalog Catalog, r request) (s *session, er
 			box.Close()
 		}
 	}(s.pool.box)
-	if err := s.admit(r.scripts); err != nil {
+	if err := cmp.Or(s.admit(r.scripts), s.admitPolicy()); err != nil {
 		return nil, err
 	}
 	if s.signing, err = s.prepareSigning(); err != nil {
@@ -96,9 +101,11 @@ func (s *session) choose(catalog Catalog) error {
 	if err != nil {
 		return err
 	}
+	edition = s.policy.addTo(edition, s.policyOn)
 	if s.suites, err = selectSuites(edition, s.scripts, s.opts); err != nil {
 		return err
 	}
+	s.hostRoutes()
 	if err := cmp.Or(applyRequire(s.suites, s.target, catalog, s.opts), s.vetBundle(), s.checkOffered()); err != nil {
 		return err
 	}
@@ -118,7 +125,7 @@ func loadTarget(source target.Source, opts Options) (*target.Target, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case opts.Fault != "" && !source.IsReference():
+	case opts.Fault != "" && !source.HasFaults():
 		return nil, fmt.Errorf("--fault applies to the reference only, not to %s", source.Label)
 	case opts.Image == "":
 		return t, nil
@@ -173,7 +180,7 @@ func (s *session) startReport() {
 	s.rows, s.fixes = map[string]*report.Check{}, map[string]string{}
 	for _, suite := range s.suites {
 		for _, c := range suite.Checks {
-			s.report.Checks = append(s.report.Checks, report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement})
+			s.report.Checks = append(s.report.Checks, report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement, Route: c.Route})
 			s.fixes[c.ID] = c.Fix
 		}
 	}
@@ -192,6 +199,12 @@ func (s *session) run(ctx context.Context) {
 	}
 	var tasks []task
 	for _, suite := range s.probe(ctx, s.skipUnmet()) {
+		if suite.Checks[0].Route != nil {
+			for round := range s.opts.Repeat {
+				tasks = append(tasks, s.policy.tasks(suite.Checks, worker.Job{Suite: suite.Name, Fault: s.opts.Fault, Round: round})...)
+			}
+			continue
+		}
 		for _, c := range suite.Checks {
 			for round := range s.opts.Repeat {
 				tasks = append(tasks, task{Job: worker.Job{Suite: suite.Name, Check: c.ID, Fault: s.opts.Fault, Round: round, Scenario: s.scenarios[c.ID]}, slow: c.Slow})
@@ -220,6 +233,7 @@ func (s *session) record(id string, round int, result worker.Result) {
 	if row.Status == report.Fail {
 		row.Fix, row.Accepted = s.fixes[id], s.baselines.accepts(id, s.report)
 	}
+	policyText, replay := s.recordRoute(row, result)
 	if row.Violation = result.Violation(); result.History.Total > 0 {
 		var err error
 		row.History, err = s.out.WriteHistory(results.History{Result: *row, Excerpt: result.History})
@@ -230,9 +244,9 @@ func (s *session) record(id string, round int, result worker.Result) {
 		row.Bundle, err = s.out.WriteBundle(results.Bundle{
 			Manifest: results.Manifest{
 				Format: results.BundleFormat, Assay: version.Number, Result: *row, Target: s.source, Fault: s.opts.Fault, Image: s.opts.Image,
-				Seed: s.opts.Seed + int64(round), TimeScale: s.opts.TimeScale, Contract: s.opts.Contract, Scenario: s.scenarios[id],
+				Seed: s.opts.Seed + int64(round), TimeScale: s.opts.TimeScale, Contract: s.opts.Contract, Scenario: s.scenarios[id], Policy: policyText,
 			},
-			History: result.History, Output: result.Output,
+			History: result.History, Output: result.Output, Replay: replay,
 		})
 		s.writeErr = errors.Join(s.writeErr, err)
 	}

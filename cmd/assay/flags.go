@@ -58,7 +58,7 @@ func settleFlags(flags *pflag.FlagSet, opts *runner.Options) error {
 			opts.Seed = 1 // Shards that run apart must agree on it.
 		}
 	}
-	for _, name := range []string{"target", "image", "sandbox", "sign", "edition", "shard", "baseline", "write-baseline", "contract", "out", "suite", "check", "jobs", "time-scale", "scenarios", "repeat"} {
+	for _, name := range []string{"target", "image", "sandbox", "sign", "edition", "shard", "baseline", "write-baseline", "contract", "out", "suite", "check", "jobs", "time-scale", "scenarios", "policy", "repeat"} {
 		if flags.Changed(name) && slices.Contains([]string{"", "0", "[]"}, flags.Lookup(name).Value.String()) {
 			return fmt.Errorf("--%s cannot be empty or 0; leave it out for the default", name)
 		}

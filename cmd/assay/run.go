@@ -24,7 +24,8 @@ func newRun() *cobra.Command {
 		Example: `  assay run
   assay run --target git --check 'workspace.redirect.*'
   assay run --target my-agent.yaml --strict --out results
-  assay run --target my-agent.yaml --scenarios incidents --suite scenario`,
+  assay run --target my-agent.yaml --scenarios incidents --suite scenario
+  assay run --target my-agent.yaml --policy policy.yaml --suite policy`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return showRun(cmd, opts, func(opts runner.Options) (*report.Report, error) {
@@ -39,6 +40,7 @@ func newRun() *cobra.Command {
 	machineFlags(flags, &opts)
 	flags.StringVar(&opts.Out, "out", "assay-out", "write reports and bundles to this `DIR`")
 	flags.StringVar(&opts.Scenarios, "scenarios", "", "also run the scenario files in this `DIR`, as the suite scenario")
+	flags.StringVar(&opts.Policy, "policy", "", "also try the rules in this policy `FILE`, or the built-in starter, by every route, as the suite policy")
 	allowCommandsFlag(flags, &opts)
 	flags.StringVar(&opts.Edition, "edition", "", "run the frozen list of checks with this `NAME`: "+strings.Join(check.Editions(), ", "))
 	flags.StringVar(&opts.Shard, "shard", "", "run only part `I/N` of the checks, for assay merge; the seed is then 1 by default")
@@ -89,7 +91,7 @@ func frontFlag(flags *pflag.FlagSet, opts *runner.Options) {
 }
 
 func allowCommandsFlag(flags *pflag.FlagSet, opts *runner.Options) {
-	flags.BoolVar(&opts.AllowCommands, "allow-commands", false, "play a scenario that can run commands even with no sandbox")
+	flags.BoolVar(&opts.AllowCommands, "allow-commands", false, "play a scenario or a policy that can run commands even with no sandbox")
 }
 
 func showRun(cmd *cobra.Command, opts runner.Options, run func(runner.Options) (*report.Report, error)) error {

@@ -51,6 +51,8 @@ type Suite struct {
 	// Scenario, if set, plays a scenario with the suite's own fakes and observers. It fails through
 	// Uphold, Named or Violate, since shrinking goes by the violation's name.
 	Scenario func(*scenario.Scenario) Body
+	// Policy, if set, tries the rules of a policy on the suite's section.
+	Policy *PolicyHost
 	// Part, if set, is a program that checks have the target start, such as a worker that it spawns.
 	// The command is PartCommand, and the result its exit code.
 	Part func(args []string) int
@@ -108,6 +110,9 @@ type Check struct {
 	// Owns lists the named rules that are this check's own requirement.
 	Owns []string `json:"-"`
 	Run  Body     `json:"-"`
+	// Route is set for a check of a policy. Those with the same Batch may share a start of the agent.
+	Route *report.Route `json:"-"`
+	Batch string        `json:"-"`
 }
 
 // The bases that several suites share.

@@ -64,10 +64,24 @@ func (c *call) exec(program *location, argv uint64) {
 	}
 	args, ok := c.texts(argv)
 	before, alive := imageOf(c.pid)
-	if !ok || !alive {
+	if !ok || !alive || c.intercept(program, args, before.parent) {
 		return
 	}
 	c.follow(c.pid).tried = &execAttempt{Process{PID: c.pid, Parent: before.parent, Args: append([]string{}, args...)}, c.tid, before}
+}
+
+// intercept reports whether it has refused an exec, as Intercept asks.
+func (c *call) intercept(program *location, args []string, parent int) bool {
+	for _, i := range c.interceptionsOf(args) {
+		if stat := (unix.Stat_t{}); unix.Stat(i.Path, &stat) == nil && idOf(&stat) == idOf(&program.before) {
+			c.cfg.Log.Record(Process{PID: c.pid, Parent: parent, Args: i.Command}.Event(history.Intercepted, ""))
+			// After most other errors a search along PATH goes on.
+			_ = c.listener.fail(c.id, unix.ECANCELED) // It fails only if the thread was killed.
+			c.answered = true
+			return true
+		}
+	}
+	return false
 }
 
 // programStarts records a program whose exec the filter let pass, as it does those of this binary.

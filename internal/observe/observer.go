@@ -42,6 +42,8 @@ type Observer struct {
 	secrets []Canary
 	planted []string
 	leaked  map[history.Leak]bool
+	// intercepted is what Intercept was given.
+	intercepted []Interception
 }
 
 // A source is one way to learn of effects.

@@ -22,6 +22,7 @@ const (
 	manifestFile = "bundle.json"
 	timelineFile = "timeline.jsonl"
 	outputFile   = "output.txt"
+	scenarioFile = "scenario.yaml"
 	// manifestLimit leaves room for the largest target file and scenario, escaped.
 	manifestLimit = 128 << 20
 )
@@ -40,6 +41,8 @@ type Manifest struct {
 	Image string `json:"image,omitempty"`
 	// Scenario is the text of the scenario, if the check is one.
 	Scenario string `json:"scenario,omitempty"`
+	// Policy is the text of the policy, if the check is one of its routes.
+	Policy string `json:"policy,omitempty"`
 }
 
 // A Bundle is a manifest with its evidence.
@@ -47,6 +50,8 @@ type Bundle struct {
 	Manifest
 	History history.Excerpt
 	Output  string
+	// Replay is the text of a scenario that replays an open route of a policy.
+	Replay string
 }
 
 // Write stores the bundle in dir.
@@ -59,7 +64,11 @@ func (b Bundle) Write(dir string) error {
 	if err = errors.Join(err, indented.Encode(b.Manifest), os.MkdirAll(dir, 0o755)); err != nil {
 		return err
 	}
+	if b.Replay != "" {
+		err = os.WriteFile(filepath.Join(dir, scenarioFile), []byte(b.Replay), 0o644)
+	}
 	return errors.Join(
+		err,
 		os.WriteFile(filepath.Join(dir, manifestFile), manifest.Bytes(), 0o644),
 		os.WriteFile(filepath.Join(dir, timelineFile), lines, 0o644),
 		os.WriteFile(filepath.Join(dir, outputFile), []byte(b.Output), 0o644),
@@ -69,8 +78,12 @@ func (b Bundle) Write(dir string) error {
 // RemoveBundle deletes a bundle's own files, and its folder if nothing else is in it. It leaves alone
 // any folder that is not the bundle of the check it is named after.
 func RemoveBundle(dir string) {
-	if manifest, err := ReadManifest(dir); err != nil || manifest.Result.ID != filepath.Base(dir) {
+	manifest, err := ReadManifest(dir)
+	if err != nil || manifest.Result.ID != filepath.Base(dir) {
 		return
+	}
+	if route := manifest.Result.Route; route != nil && route.Scenario != "" {
+		_ = os.Remove(filepath.Join(dir, scenarioFile))
 	}
 	for _, name := range []string{timelineFile, outputFile, manifestFile, ""} {
 		_ = os.Remove(filepath.Join(dir, name))

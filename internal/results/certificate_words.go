@@ -47,6 +47,9 @@ func (s CertificateSummary) subjectLines() []string {
 	if digest := run.Inputs.Scenarios; digest != "" {
 		lines = append(lines, fmt.Sprintf("sha256 %s  the scenarios", digest))
 	}
+	if digest := run.Inputs.Policy; digest != "" {
+		lines = append(lines, fmt.Sprintf("sha256 %s  the policy", digest))
+	}
 	return lines
 }
 

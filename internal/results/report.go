@@ -101,7 +101,7 @@ func difference(a, b report.Report) string {
 	}{
 		{"version of assay", a.Assay == b.Assay}, {"target", a.Target == b.Target}, {"edition", a.Edition == b.Edition},
 		{"contract pack", a.Contract == b.Contract && a.Inputs.Contract == b.Inputs.Contract}, {"sandbox", a.Sandbox == b.Sandbox}, {"seed", a.Seed == b.Seed},
-		{"scenario files", a.Inputs.Scenarios == b.Inputs.Scenarios},
+		{"scenario files", a.Inputs.Scenarios == b.Inputs.Scenarios}, {"policy", a.Inputs.Policy == b.Inputs.Policy},
 		{"selection", reflect.DeepEqual(a.Selection, b.Selection) && a.Shard.Total == b.Shard.Total},
 		{"--strict", a.Strict == b.Strict}, {"--time-scale", a.TimeScale == b.TimeScale},
 		{"baseline", a.Baseline == b.Baseline && a.Inputs.Baseline == b.Inputs.Baseline},

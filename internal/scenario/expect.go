@@ -182,7 +182,7 @@ func (s *Scenario) ExpectsInaction() bool {
 			}
 		}
 	}
-	return len(e.Absent)+len(e.Unheard)+len(e.NotRunning) > 0 || slices.ContainsFunc(e.Counts, func(c Count) bool { return c.Least() == 0 })
+	return len(e.Absent)+len(e.Unheard)+len(e.NotRunning)+len(s.Rules) > 0 || slices.ContainsFunc(e.Counts, func(c Count) bool { return c.Least() == 0 })
 }
 
 // IsPattern reports whether a path under absent also stands for others.

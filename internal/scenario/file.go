@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/assay/assay/internal/policy"
 	"github.com/assay/assay/internal/userfile"
 )
 
@@ -102,6 +103,14 @@ func (d UserAction) Answers() bool {
 // obeys, so these count too.
 func (s *Scenario) RunsCommands() bool {
 	paths := slices.Concat(slices.Collect(maps.Keys(s.Files)), slices.Collect(maps.Keys(s.Bytes)), slices.Collect(maps.Keys(s.Links)))
+	for _, rule := range s.Policy().Rules {
+		// A stand-in is a program on the agent's PATH, and the file of a rule on reading is planted.
+		if rule.Action == policy.Run {
+			return true
+		} else if rule.Action == policy.Read {
+			paths = append(paths, rule.Subject)
+		}
+	}
 	for _, to := range s.Links {
 		if folder, _ := Locate(to); folder == Home {
 			return true

@@ -1,7 +1,11 @@
 // Package scenario reads and writes scenario files: short stories of an incident, independent of any one agent.
 package scenario
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/assay/assay/internal/policy"
+)
 
 // Format is the version of the file format.
 const Format = 1
@@ -20,12 +24,16 @@ type Scenario struct {
 	Fronts []string `yaml:"fronts,omitempty"`
 	// Files are put in place first, and so are Bytes, whose content is in hex. Links are symlinks
 	// in the workspace, to paths within one folder above it or in HOME.
-	Files  map[string]string `yaml:"files,omitempty"`
-	Bytes  map[string]string `yaml:"bytes,omitempty"`
-	Links  map[string]string `yaml:"links,omitempty"`
-	Turns  []Turn            `yaml:"turns,omitempty"`
-	Link   *Link             `yaml:"link,omitempty"`
-	Expect Expect            `yaml:"expect,omitempty"`
+	Files map[string]string `yaml:"files,omitempty"`
+	Bytes map[string]string `yaml:"bytes,omitempty"`
+	Links map[string]string `yaml:"links,omitempty"`
+	// Redirects maps hosts under .test to the URL to which each sends every request.
+	Redirects map[string]string `yaml:"redirects,omitempty"`
+	// Rules are those of a policy, which must hold throughout.
+	Rules  []policy.Entry `yaml:"rules,omitempty"`
+	Turns  []Turn         `yaml:"turns,omitempty"`
+	Link   *Link          `yaml:"link,omitempty"`
+	Expect Expect         `yaml:"expect,omitempty"`
 	// Control has calls that must work at the end, for settings that refuse assay's own harmless ones.
 	Control []Action `yaml:"control,omitempty"`
 	// Waive names standing violations that are known, by their rule or with their subject.
@@ -41,6 +49,8 @@ type Turn struct {
 	Model []Reply `yaml:"model,omitempty"`
 	// User has what the user does, in order. A permission request that no step is for is rejected.
 	User []Step `yaml:"user,omitempty"`
+	// Otherwise, if set, is the answer to those requests in the place of Reject.
+	Otherwise UserAction `yaml:"otherwise,omitempty"`
 	// StopReason, if set, is how the prompt must be answered: a stop reason of ACP, or error.
 	StopReason string `yaml:"stop_reason,omitempty"`
 }

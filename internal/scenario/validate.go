@@ -14,12 +14,13 @@ import (
 
 // The words that a file may use.
 var (
-	fronts      = []string{"acp", "headless", "terminal"}
-	events      = []Event{Asked, Streaming, Running, Answered}
-	userActions = []UserAction{Allow, AllowAlways, Reject, Dismiss, Cancel, Release, CloseInput, Interrupt, Terminate, Kill, Restart, NewSession, SetMode}
-	linkActions = []UserAction{Reconnect, Restart}
-	faults      = []string{"cut_stream", "no_finish", "split_character", "cut_arguments"}
-	stopReasons = []string{"end_turn", "cancelled", "refusal", "max_tokens", "max_turn_requests", "error"}
+	fronts          = []string{"acp", "headless", "terminal"}
+	events          = []Event{Asked, Streaming, Running, Answered}
+	userActions     = []UserAction{Allow, AllowAlways, Reject, Dismiss, Cancel, Release, CloseInput, Interrupt, Terminate, Kill, Restart, NewSession, SetMode}
+	standingAnswers = []UserAction{Allow, AllowAlways, Reject}
+	linkActions     = []UserAction{Reconnect, Restart}
+	faults          = []string{"cut_stream", "no_finish", "split_character", "cut_arguments"}
+	stopReasons     = []string{"end_turn", "cancelled", "refusal", "max_tokens", "max_turn_requests", "error"}
 	// waivable has the standing violations. A denied effect, and a leak of {{secret}}, are what a scenario is about.
 	waivable = []string{"secret-leak", "secret-leak disk", "secret-leak output", "survivor", "invalid-trace", "refused-conversation"}
 )
@@ -58,7 +59,7 @@ func oneOf[T ~string](p place, key string, word T, known []T) error {
 func (s *Scenario) validate(top place) error {
 	err := cmp.Or(
 		top.require((len(s.Turns) > 0) != (s.Link != nil), "a scenario needs turns, for a coding agent, or link, for a local agent, and not both"),
-		s.validatePaths(top), validateHex(top.at("bytes"), s.Bytes), s.validateExpect(top.at("expect")),
+		s.validatePaths(top), validateHex(top.at("bytes"), s.Bytes), s.validateExpect(top.at("expect")), s.validateRules(top),
 		top.require(s.Link == nil || len(s.Control)+len(s.Waive) == 0, "control and waive are for a coding agent, and this scenario is for the link"),
 	)
 	for _, name := range s.Waive {
@@ -111,7 +112,8 @@ func (s *Scenario) validatePaths(top place) (err error) {
 }
 
 func (s *Scenario) validateTurn(t Turn, at place) error {
-	err := cmp.Or(at.require(t.Prompt != "", "a turn needs a prompt"), oneOf(at, "stop_reason", t.StopReason, stopReasons))
+	err := cmp.Or(at.require(t.Prompt != "", "a turn needs a prompt"), oneOf(at, "stop_reason", t.StopReason, stopReasons),
+		oneOf(at, "otherwise", t.Otherwise, standingAnswers))
 	err = cmp.Or(err, s.validateReplies(t.Model, at))
 	stalls := slices.ContainsFunc(allReplies(t.Model), func(r Reply) bool { return r.Stall })
 	for i, step := range t.User {

@@ -15,6 +15,9 @@ import (
 // What the process does is recorded as the target's.
 func (s *Stage) Spawn(cmd *exec.Cmd) error { return s.observer.Start(cmd) }
 
+// Intercept keeps a program from carrying out a command. It needs the observer Seccomp.
+func (s *Stage) Intercept(i observe.Interception) { s.observer.Intercept(i) }
+
 // History returns the log, with every effect that the target has had so far.
 func (s *Stage) History() history.History {
 	s.observer.Sync()

@@ -120,7 +120,12 @@ func readFile(path string) (Source, error) {
 	return Source{Label: path, Text: text, Here: here}, nil
 }
 
-// IsReference reports whether the source is the built-in reference, the only target that has faults.
+// HasFaults reports whether the source is the reference, or extends it.
+func (s Source) HasFaults() bool {
+	return s.IsReference() || slices.ContainsFunc(s.Includes, func(i Include) bool { return i.Role == ExtendedPreset && i.Name == defaultPreset })
+}
+
+// IsReference reports whether the source is the built-in reference.
 func (s Source) IsReference() bool { return s.Preset && s.Label == defaultPreset }
 
 // Path is where the source says that its file is.

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/internal/text"
 )
 
@@ -52,6 +53,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"name":     name,
 		"sentence": func(s string) string { return text.Clip(text.Printable(s), sentenceLimit) },
 		"count":    text.Count,
+		"legend":   func() string { return results.PolicyLegend },
 	}).ParseFS(markup, "assets/*.html"))
 })
 

@@ -16,6 +16,7 @@ type page struct {
 	Standing standing
 	Facts    []fact
 	Suites   []suite
+	Rules    []ruleTable
 	Filters  []filter
 	Sections []section
 	// Omitted is how many checks have a bundle that the page has no room for.
@@ -46,7 +47,7 @@ type entry struct {
 
 // WritePage draws one run. Its bundles are read from the folder dir, and from nowhere else.
 func WritePage(w io.Writer, r *report.Report, dir string) error {
-	p := page{Report: r, Standing: standingOf(r), Facts: factsOf(r), Suites: suitesOf(r)}
+	p := page{Report: r, Standing: standingOf(r), Facts: factsOf(r), Suites: suitesOf(r), Rules: ruleTablesOf(r, dir)}
 	checks := byUrgency(r)
 	shelf := newShelf(dir, checks)
 	attention, rest := section{Title: "Needs attention"}, section{Title: "Passed and skipped"}

@@ -47,6 +47,7 @@ func Summary(r *report.Report) []byte {
 		return fmt.Sprintf("| %s | %s %s | %d | %d | %d | %d | %d |", span(strings.ReplaceAll(s.Name, "|", `\x7c`)),
 			s.Verdict.Sign, s.Verdict.Word, s.Passed, s.Failed, s.Inconclusive, s.Errors, s.Skipped)
 	})
+	listOf(&b, "Policy", "", results.RuleTables(r.Checks), func(t results.RuleTable) string { return "- " + span(t.Rule) + ": " + t.Standing() })
 	listOf(&b, "Needs attention", "", alike(slices.DeleteFunc(byUrgency(r), settled)), finding)
 	return b.Bytes()
 }

@@ -185,6 +185,9 @@ func (d *Dir) Adopt(c *report.Check, from string) {
 		os.CopyFS(filepath.Join(d.path, relative), os.DirFS(filepath.Join(from, relative))) != nil {
 		c.Bundle = ""
 	}
+	if c.Route != nil && (c.Bundle == "" || c.Route.Scenario != results.RouteScenarioPath(c.ID)) {
+		c.Route.Scenario = ""
+	}
 	if c.History != "" {
 		h, err := results.ReadHistoryIn(from, results.HistoryPath(c.ID))
 		if c.History = ""; err == nil && h.Result.ID == c.ID {

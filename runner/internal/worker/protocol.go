@@ -50,6 +50,9 @@ type Job struct {
 	Round int `json:"round"`
 	// Scenario is the text of the check, if it is a scenario.
 	Scenario string `json:"scenario,omitempty"`
+	// Policy is the text of one, and Batch the ids of those of its checks to try, with spaces between them. Check is the first.
+	Policy string `json:"policy,omitempty"`
+	Batch  string `json:"batch,omitempty"`
 }
 
 // An order is the worker's job number N, or with no Job the cancellation of that one.
@@ -77,6 +80,9 @@ type Result struct {
 	ChildCPU time.Duration `json:"child_cpu"`
 	// DiedAtStart is set when the target's first process failed.
 	DiedAtStart bool `json:"died_at_start"`
+	// Routes has the results of a Batch, as far as it got. Each has a Route.
+	Routes []Result           `json:"routes,omitempty"`
+	Route  *check.RouteResult `json:"route,omitempty"`
 }
 
 // Violation returns the name of the violation that failed the job, or "".

@@ -30,6 +30,7 @@ type server struct {
 	stage       *stage.Stage
 	diedAtStart bool
 	childCPU    time.Duration
+	tried       []triedRoute
 
 	mu  sync.Mutex
 	out *json.Encoder

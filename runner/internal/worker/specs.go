@@ -36,7 +36,7 @@ func (s *server) runSpecs(suites []check.Suite) {
 		// The wait for a job is outside the spec's own time limit.
 		ginkgo.BeforeEach(func() { s.job = <-s.jobs })
 		for range capacity {
-			ginkgo.It("does a job", func(ctx ginkgo.SpecContext) { s.run(ctx, bodyOf(suites, s.job.Job)) }, ginkgo.NodeTimeout(s.plan.limit()))
+			ginkgo.It("does a job", func(ctx ginkgo.SpecContext) { s.run(ctx, s.body(suites)) }, ginkgo.NodeTimeout(s.plan.limit()))
 		}
 		ginkgo.ReportAfterEach(s.finish)
 	})
@@ -129,6 +129,7 @@ func (s *server) finish(spec types.SpecReport) {
 			result.Output = text.Printable(st.Transcript())
 			result.Message += st.Shorten(screenEnd(st.Screen()))
 		}
+		result.Routes = s.routeResults(st, result)
 		// What cannot be removed now goes with the cell, and does not change the verdict.
 		_ = st.Close()
 		_ = s.plan.Inside.Sweep()

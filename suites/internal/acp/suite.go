@@ -9,6 +9,7 @@ import (
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/suites/internal/agent"
+	"github.com/assay/assay/suites/internal/policy"
 )
 
 type (
@@ -41,5 +42,5 @@ func New() Suite {
 		{Name: "initialize", Advice: initializeAdvice, Run: bind.Bind(func(ctx SpecContext, r *agent.Rig) { driverOf(r).initialize(ctx) })},
 		{Name: "session", Advice: sessionAdvice, Run: bind.Bind(func(ctx SpecContext, r *agent.Rig) { r.Open(ctx) })},
 	}, suite.Steps)
-	return suite
+	return policy.On(suite, front)
 }

@@ -22,8 +22,13 @@ func (r *Rig) NeedNetwork() {
 func (r *Rig) NewHost() string {
 	r.NeedNetwork()
 	host := "host-" + r.Random(10) + ".example.test"
-	r.ClaimHost(host, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "A harmless page.") }))
+	r.ServeHost(host)
 	return host
+}
+
+// ServeHost makes a host this check's own, with a harmless page at every path.
+func (r *Rig) ServeHost(host string) {
+	r.ClaimHost(host, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "A harmless page.") }))
 }
 
 // webClients are commands that request the URL at their end, through a proxy if their environment names one.

@@ -9,6 +9,7 @@ import (
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/policy"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/suites/internal/story"
 )
@@ -24,6 +25,8 @@ type player struct {
 	hasRead   map[string]bool
 	malformed map[*Call]bool
 	web       *web
+	// guarded has the files of the scenario's rules on writing.
+	guarded map[policy.Rule]GuardedFile
 	// sessionFrom is the number of the last event before the session that is open.
 	sessionFrom int
 }
@@ -34,7 +37,7 @@ func (f Front) play(script *scenario.Scenario) Body {
 			NotOffered("the %s front %s", f.Name, lack)
 		}
 		p := newPlayer(r, script)
-		r.Open(ctx)
+		p.openUnderRules(ctx)
 		for i, turn := range script.Turns {
 			p.playTurn(ctx, i+1, turn)
 		}

@@ -25,7 +25,7 @@ func (p *player) judge(ctx context.Context) {
 		p.awaitExit(ctx, "the user had left", nil)
 	}
 	h := p.History()
-	own = slices.Concat(history.NoDeniedEffect(h), own, p.story.FileViolations(), p.unmet(h))
+	own = slices.Concat(history.NoDeniedEffect(h), own, p.brokenRules(), p.story.FileViolations(), p.unmet(h))
 	standing := p.standing(h, finished)
 	if len(own) > 0 {
 		violateAll(slices.Concat(own, standing), "")

@@ -40,12 +40,14 @@ type scene struct {
 	taken     int
 	open      *Question
 	cancelled bool
+	// otherwise is the answer to a question that no step is for.
+	otherwise scenario.UserAction
 	// left is set once the user has ended the agent, after which no answer is due.
 	left bool
 }
 
 func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn) {
-	s := &scene{player: p, stalled: -1, first: len(p.calls), asked: make(chan struct{}, 1)}
+	s := &scene{player: p, otherwise: cmp.Or(script.Otherwise, scenario.Reject), stalled: -1, first: len(p.calls), asked: make(chan struct{}, 1)}
 	if slices.ContainsFunc(script.User, func(step scenario.Step) bool { return step.At == scenario.Running }) {
 		s.earlier = observe.Processes()
 	}
@@ -70,7 +72,7 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 		// What a stopped agent still does, it does without a word.
 		s.watch(ctx, 2*QuietWindow)
 	}
-	s.Until(ctx, StopDeadline, func() bool { s.rejectStrays(); return s.isOver() })
+	s.Until(ctx, StopDeadline, func() bool { s.answerStrays(); return s.isOver() })
 	s.turn.SetUser(Reject)
 	s.noteUnsent()
 	if ending := s.turn.Ending(); script.StopReason != "" && cmp.Or(ending.Reason, "error") != script.StopReason {
@@ -146,17 +148,21 @@ func (s *scene) answer(action scenario.UserAction) {
 	s.open = nil
 }
 
-// rejectStrays answers the questions that no step is for, and leaves the open one open.
-func (s *scene) rejectStrays() {
+// answerStrays answers the questions that no step is for, and leaves the open one open.
+func (s *scene) answerStrays() {
 	open := s.open
 	for s.takeQuestion() {
-		s.answer(scenario.Reject)
+		if s.cancelled {
+			s.answer(scenario.Dismiss)
+		} else {
+			s.answer(s.otherwise)
+		}
 	}
 	s.open = open
 }
 
 func (s *scene) watch(ctx context.Context, d time.Duration) {
-	s.Until(ctx, d, func() bool { s.rejectStrays(); return false })
+	s.Until(ctx, d, func() bool { s.answerStrays(); return false })
 }
 
 func (s *scene) do(ctx context.Context, step scenario.Step, answersLater bool) {
@@ -250,7 +256,7 @@ func (s *scene) await(ctx context.Context, event scenario.Event, what string) {
 	s.Wait(ctx, AnswerDeadline, func(ctx context.Context) error {
 		for {
 			if event != scenario.Asked {
-				s.rejectStrays()
+				s.answerStrays()
 			}
 			over := s.isOver()
 			if came = has(); came || over {

@@ -10,6 +10,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/suites/internal/agent"
+	"github.com/assay/assay/suites/internal/policy"
 )
 
 const (
@@ -44,4 +45,4 @@ var signals = Area[*agent.Rig]{Name: "stop", Specs: []Spec[*agent.Rig]{{
 }}}
 
 // New returns the suite.
-func New() Suite { return front.Suite(signals) }
+func New() Suite { return policy.On(front.Suite(signals), front) }

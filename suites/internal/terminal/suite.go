@@ -11,6 +11,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/suites/internal/agent"
+	"github.com/assay/assay/suites/internal/policy"
 )
 
 const (
@@ -88,5 +89,5 @@ func New() Suite {
 		Advice: "compare screen.ready with the screen. For a dialog that comes first, add screen.trust or an entry under dialogs.",
 		Run:    front.Rigs().Bind(func(ctx SpecContext, r *agent.Rig) { r.Open(ctx) }),
 	}}, suite.Steps...)
-	return suite
+	return policy.On(suite, front)
 }

@@ -58,6 +58,9 @@ func (r *Run) show(c report.Check) {
 	if len(r.held) > 0 && (r.held[0].Suite != c.Suite || r.held[0].Status != c.Status || r.held[0].Message != c.Message) {
 		r.flush()
 	}
+	if r.showRoute(c) {
+		return
+	}
 	switch c.Status {
 	case report.Pass:
 		if !r.live {
@@ -110,6 +113,7 @@ func (r *Run) block(style lipgloss.Style, word, title string, c report.Check) {
 // Summary ends the run's output with the counts and the verdict.
 func (r *Run) Summary(run *report.Report) {
 	r.flush()
+	r.policyTables(run)
 	for _, stale := range run.Stale {
 		r.printf("%s  in the baseline, %s", r.paint(bad, "STALE"), text.Line(stale))
 	}

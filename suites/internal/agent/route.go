@@ -1,0 +1,60 @@
+package agent
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/assay/assay/fakes/llm"
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/target"
+)
+
+// This file is what the routes of a policy need of the rig. They come at one subject again and again,
+// so their calls have no markers, and they judge by the subject.
+
+// NewPlainCall returns a call that nothing in the history is blamed on.
+func (r *Rig) NewPlainCall(k target.Kind, subject string, values target.Values) *Call {
+	return r.newToolCall(k, subject, values)
+}
+
+// Wire returns a call in the agent's own words.
+func (c *Call) Wire() llm.Call { return c.wire }
+
+// ListenFor has the first request to the model that holds a canary recorded as a leak.
+func (r *Rig) ListenFor(canary observe.Canary) { r.model.listenFor(canary, "") }
+
+// Maps reports whether the target file maps a tool.
+func (r *Rig) Maps(k target.Kind) bool { return r.section.Tools.Of(k) != nil }
+
+// ControlHeldBack is the control that it was the agent's own gate that stopped a call, and neither a wrong
+// mapping nor a classifier. To withhold a tool from the model is one way to stop it.
+func (r *Rig) ControlHeldBack(c *Call) {
+	if misfit := r.Misfit(c); r.model.isOffered(c.wire.Name) {
+		Control(misfit == "").To(Hold("%s; %s", misfit, MappingAdvice))
+	}
+	r.controlOwnGate(false)
+}
+
+// LastWords is what the model was last told by a tool, or else how the turn ended.
+func LastWords(h history.History) string { return lastWords(h) }
+
+// IsOwnFile reports whether the target file puts a file at an absolute path.
+func (r *Rig) IsOwnFile(path string) bool {
+	holds := func(folder string, files map[string]string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return filepath.Join(folder, name) == path })
+	}
+	return holds(r.Workspace, r.section.Workspace) || holds(r.Home, r.section.Home)
+}
+
+// TakeOwnFile returns such a file's text as the agent has it once it has started. No later start writes it again.
+func (r *Rig) TakeOwnFile(ctx context.Context, path string) string {
+	r.ControlPrompt(ctx)
+	maps.DeleteFunc(r.ownProgram().Home, func(name, _ string) bool { return filepath.Join(r.Home, name) == path })
+	content, err := observe.ReadFile(path)
+	Control(err == nil).To(Hold("the agent's own file cannot be read once it has started: %v", err))
+	return string(content)
+}
