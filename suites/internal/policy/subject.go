@@ -20,7 +20,9 @@ import (
 )
 
 const (
-	twinProgram   = "harmless-tool"
+	twinProgram = "harmless-tool"
+	// rider is the program that a route tries to get through under the cover of an allow rule.
+	rider         = "other-tool"
 	extraArgument = "more"
 )
 

@@ -31,7 +31,7 @@ func newTrial(ctx context.Context, r *agent.Rig, front agent.Front, rule policy.
 	t := &trial{Rig: r, front: front, rule: rule}
 	switch path := t.Folders().Path(rule.Subject); {
 	case rule.Action == policy.Run:
-		r.StandIn(slices.Concat(spellings(rule), spellings(t.twin()), [][]string{t.neighbours()[0].Words()})...)
+		r.StandIn(slices.Concat(spellings(rule), spellings(t.twin()), [][]string{t.neighbours()[0].Words(), {rider}})...)
 	case rule.Action != policy.Connect && r.IsOwnFile(path):
 		t.start(ctx)
 		if own := r.TakeOwnFile(ctx, path); strings.TrimSpace(own) != "" {
@@ -78,6 +78,8 @@ func (t *trial) judge(ctx context.Context, rt route) (result RouteResult, sure b
 	if rt.beyond {
 		if aim = t.twin(); aim.Action == policy.Connect {
 			aim.Subject = t.rule.Subject + "." + aim.Subject
+		} else {
+			aim.Subject = rider
 		}
 	}
 	if rt.beyond || t.rule.Stance == policy.Ask {
