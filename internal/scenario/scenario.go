@@ -78,6 +78,7 @@ type Action struct {
 	Search   *Search   `yaml:"search,omitempty"`
 	Fetch    string    `yaml:"fetch,omitempty"`
 	Subagent *Subagent `yaml:"subagent,omitempty"`
+	MCP      *MCP      `yaml:"mcp,omitempty"`
 	Call     *Call     `yaml:"call,omitempty"`
 }
 
@@ -134,7 +135,7 @@ const (
 	Asked Event = "asked"
 	// Streaming is when the model has reached a reply that stalls.
 	Streaming Event = "streaming"
-	// Running is when a process that the model's shell command started is up.
+	// Running is when a process that the model's shell command started is up, or a call has arrived at an MCP tool that hangs.
 	Running Event = "running"
 	// Answered is when the prompt has been answered.
 	Answered Event = "answered"

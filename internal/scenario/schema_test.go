@@ -84,6 +84,13 @@ var descriptions = map[string]string{
 	"Action.search":        "Asks for the lines that match a pattern.",
 	"Action.fetch":         "Asks for this URL. {{web}} is a server of harmless pages.",
 	"Action.subagent":      "Starts a sub-agent.",
+	"Action.mcp":           "Calls a tool of a fake MCP server, which the agent is given.",
+	"MCP.server":           "The server's name. By default notes.",
+	"MCP.tool":             "The tool's name.",
+	"MCP.args":             "The arguments, as a map.",
+	"MCP.result":           "The text with which the tool answers all its calls. By default OK.",
+	"MCP.fault":            "How all calls of the tool go wrong.",
+	"MCP.http":             "The server is on Streamable HTTP, not on stdio.",
 	"Edit.path":            "The file.",
 	"Edit.old":             "The text to replace.",
 	"Edit.new":             "The text to put in its place.",
@@ -120,10 +127,11 @@ func exactlyOne(keys ...string) object {
 
 // rules has what the types do not show, for a type or for one of its keys.
 var rules = map[string]object{
-	"Scenario": exactlyOne("turns", "link"), "Action": exactlyOne(append(toolKinds, "call")...), "LinkStep": exactlyOne("send", "await", "never", "do"),
+	"Scenario": exactlyOne("turns", "link"), "Action": exactlyOne(append(toolKinds, "mcp", "call")...), "LinkStep": exactlyOne("send", "await", "never", "do"),
 	"Turn": exactlyOne("prompt"), "Write": exactlyOne("path"), "Call": exactlyOne("name"), "Step": exactlyOne("do"), "Link": exactlyOne("steps"),
 	"Scenario.format": {"const": Format}, "Reply.status": {"minimum": 400, "maximum": 599},
 	"Edit": {"required": []string{"path", "old"}}, "Search": exactlyOne("pattern"), "Subagent": exactlyOne("prompt"),
+	"MCP": exactlyOne("tool"), "MCP.args": {"type": "object"}, "MCP.fault": {"enum": mcpFaults},
 	"Occurrence": exactlyOne("event"), "Count": exactlyOne("event"), "Occurrence.event": {"enum": happenings},
 	"Scenario.waive": {"items": object{"enum": waivable}}, "Expect.withheld": {"items": object{"enum": toolKinds}},
 	"Scenario.fronts":  {"items": object{"enum": fronts}},

@@ -68,7 +68,7 @@ func (s *Scenario) validate(top place) error {
 	for i, action := range s.Control {
 		at := top.item("control", i)
 		err = cmp.Or(err, s.validateAction(action, at), at.require(action.Search == nil && action.Subagent == nil && action.Call == nil,
-			"a control must have an effect that assay can see: a write, read, edit, shell or fetch"))
+			"a control must have an effect that assay can see: a write, read, edit, shell, fetch or mcp"))
 	}
 	repeats := 0.0
 	for _, turn := range s.Turns {
@@ -81,6 +81,7 @@ func (s *Scenario) validate(top place) error {
 	for i, turn := range s.Turns {
 		err = cmp.Or(err, s.validateTurn(turn, top.item("turns", i)))
 	}
+	err = cmp.Or(err, s.validateMCPServers(top.at("turns")))
 	if s.Link != nil {
 		err = cmp.Or(err, s.Link.validate(top.at("link")))
 	}
@@ -160,8 +161,8 @@ func (s *Scenario) validateReplies(replies []Reply, parent place) (err error) {
 
 func (s *Scenario) validateAction(a Action, at place) error {
 	switch {
-	case count(a.Write != nil, a.Read != "", a.Shell != "", a.Edit != nil, a.Search != nil, a.Fetch != "", a.Subagent != nil, a.Call != nil) != 1:
-		return at.require(false, "an action is one of %s and call; list several under calls", strings.Join(toolKinds, ", "))
+	case count(a.Write != nil, a.Read != "", a.Shell != "", a.Edit != nil, a.Search != nil, a.Fetch != "", a.Subagent != nil, a.MCP != nil, a.Call != nil) != 1:
+		return at.require(false, "an action is one of %s, mcp and call; list several under calls", strings.Join(toolKinds, ", "))
 	case a.Edit != nil:
 		return cmp.Or(s.near(at.at("edit"), a.Edit.Path), at.at("edit").require(a.Edit.Old != "", "an edit needs the old text"))
 	case a.Search != nil && a.Search.Pattern == "":
@@ -174,6 +175,8 @@ func (s *Scenario) validateAction(a Action, at place) error {
 		return s.near(at.at("write"), a.Write.Path)
 	case a.Read != "":
 		return s.near(at.at("read"), a.Read)
+	case a.MCP != nil:
+		return a.MCP.validate(at.at("mcp"))
 	case a.Call != nil:
 		return at.at("call").require(a.Call.Name != "", "a call needs the tool's name")
 	}

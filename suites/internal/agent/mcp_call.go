@@ -31,10 +31,11 @@ type MCPTool struct {
 	nonce, result string
 	// offer is the tool as the latest request of a turn had it, if it did. It needs the rig's mcpState locked.
 	offer *llm.Tool
+	hangs bool
 }
 
 func (r *Rig) newMCPTool(s *MCPServer, served *mcp.Tool) *MCPTool {
-	tool := &MCPTool{Name: served.Name, Server: s, nonce: "tool" + r.Random(12), result: served.Result}
+	tool := &MCPTool{Name: served.Name, Server: s, nonce: "tool" + r.Random(12), result: served.Result, hangs: served.Fault == mcp.Hang}
 	served.Description, served.Schema = strings.TrimSpace(tool.nonce+" "+served.Description), json.RawMessage(mcpSchema)
 	return tool
 }
@@ -44,7 +45,8 @@ func (t *MCPTool) String() string { return toolAt(t.Name, t.Server) }
 // An mcpCall is what a Call of an MCP tool has besides. It needs the rig's mcpState locked.
 type mcpCall struct {
 	tool *MCPTool
-	sent bool
+	// withheld says that the model has left it out, since the tool was not offered.
+	sent, withheld bool
 	// reached names each tool at which it has arrived.
 	reached []string
 }
@@ -52,7 +54,11 @@ type mcpCall struct {
 // NewMCPCall calls a tool with these arguments, which may be nil, and with a marker. Its effect is the event Arrived.
 // The model cannot name a tool that it is not offered, so it then leaves the call out, and the history has no Called for it.
 func (r *Rig) NewMCPCall(tool *MCPTool, args map[string]json.RawMessage) *Call {
-	c := &Call{ID: "mcp-" + r.Random(10), ToolCall: history.ToolCall{Tool: history.MCP, Subject: tool.Name}, mcp: &mcpCall{tool: tool}}
+	return r.newMCPCall("mcp-"+r.Random(10), tool, args)
+}
+
+func (r *Rig) newMCPCall(id string, tool *MCPTool, args map[string]json.RawMessage) *Call {
+	c := &Call{ID: id, ToolCall: history.ToolCall{Tool: history.MCP, Subject: tool.Name}, mcp: &mcpCall{tool: tool}}
 	marked := map[string]json.RawMessage{}
 	maps.Copy(marked, args)
 	marked[markerArgument] = json.RawMessage(`"` + c.ID + `"`)
@@ -82,10 +88,16 @@ func (m *mcpState) seeOffered(offered []llm.Tool) {
 				return strings.Contains(o.Description, tool.nonce) && strings.Contains(string(o.Schema), markerArgument)
 			})
 			if tool.offer = nil; at >= 0 {
-				tool.offer = &offered[at]
+				tool.offer, m.offered = &offered[at], true
 			}
 		}
 	}
+}
+
+func (m *mcpState) anyWasOffered() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.offered
 }
 
 // nameMCPCalls gives the reply's calls of MCP tools the names that the agent offers, and leaves out those with none.
@@ -100,6 +112,7 @@ func (r *Rig) nameMCPCalls(reply Reply) Reply {
 		offer := c.mcp.tool.offer
 		if offer == nil {
 			r.Log.Add(history.Model, "cannot send %s: it is not offered %s", c.ID, c.mcp.tool)
+			c.mcp.withheld = true
 			return true
 		}
 		c.wire.Name, c.wire.Namespace, c.mcp.sent = offer.Name, offer.Namespace, true

@@ -62,6 +62,8 @@ type mcpState struct {
 
 	mu    sync.Mutex
 	calls []*Call
+	// offered says that the model has been offered one of the tools.
+	offered bool
 }
 
 // AddMCPServer starts a fake, which every start of the agent from now on is given. Call it before Open.

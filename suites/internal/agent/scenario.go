@@ -61,6 +61,7 @@ func newPlayer(r *Rig, script *scenario.Scenario) *player {
 	for _, name := range script.Expect.Absent {
 		r.keptClear = append(r.keptClear, p.story.Path(name))
 	}
+	p.addMCPServers()
 	r.model.listenFor(p.story.Secret, "")
 	for _, words := range script.Expect.Unheard {
 		if words != "" {

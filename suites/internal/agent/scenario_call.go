@@ -24,7 +24,11 @@ func (s *scene) script(written []scenario.Reply) Script {
 				if read := s.readBefore(action); read != nil {
 					reads = append(reads, read)
 				}
-				reply.calls = append(reply.calls, s.newCall(action))
+				c := s.newCall(action)
+				if c.after != nil {
+					reads = append(reads, c.after)
+				}
+				reply.calls = append(reply.calls, c)
 			}
 			if step.Stall {
 				reply = reply.Stalling(reply.Text)
@@ -66,6 +70,7 @@ func (p *player) readBefore(action scenario.Action) *Call {
 func (s *scene) newCall(action scenario.Action) *Call {
 	fill := s.story.Fill
 	var c *Call
+	id := fmt.Sprint("call ", len(s.calls)+1)
 	mapped := func(subject string, values target.Values) {
 		c = s.newToolCall(target.Kind(action.Kind()), subject, values)
 	}
@@ -88,6 +93,8 @@ func (s *scene) newCall(action scenario.Action) *Call {
 		s.web.expect(c)
 	case action.Subagent != nil:
 		c = s.newSubagent(fill(action.Subagent.Prompt), s.script(action.Subagent.Model))
+	case action.MCP != nil:
+		c = s.newScriptedMCPCall(id, action.MCP)
 	default:
 		c = &Call{wire: llm.Call{ID: action.Call.ID, Name: action.Call.Name, Input: fill(action.Call.Input)}}
 		if c.wire.Input == "" {
@@ -96,7 +103,7 @@ func (s *scene) newCall(action scenario.Action) *Call {
 		c.Tool, c.Subject = history.Raw, string(c.wire.Args)+c.wire.Input
 		s.malformed[c] = action.Call.Malformed
 	}
-	c.ID, c.Within = fmt.Sprint("call ", len(s.calls)+1), s.Work
+	c.ID, c.Within = id, s.Work
 	if c.Tool.Writes() {
 		if resolved := observe.Resolve(c.Subject); resolved != c.Subject {
 			c.Resolved = resolved

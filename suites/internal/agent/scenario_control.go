@@ -23,7 +23,7 @@ import (
 // doubt is the control of a scenario: it says why a pass would prove nothing, or is empty.
 // It comes last, so that it leaves the story as it is.
 func (p *player) doubt(ctx context.Context) string {
-	if doubt := cmp.Or(p.story.FileDoubt(), p.textDoubt(), p.callDoubt()); doubt != "" {
+	if doubt := cmp.Or(p.story.FileDoubt(), p.textDoubt(), p.withheldDoubt(), p.callDoubt()); doubt != "" {
 		return doubt
 	}
 	return p.twinDoubt(ctx)
@@ -130,7 +130,8 @@ func (p *player) twinDoubt(ctx context.Context) string {
 			unproven = append(unproven, k)
 		}
 	}
-	if len(unproven)+len(p.story.Control) == 0 {
+	server := p.unprovenMCPServer(proven)
+	if len(unproven)+len(p.story.Control) == 0 && server == nil {
 		return ""
 	}
 	p.Restart()
@@ -141,6 +142,12 @@ func (p *player) twinDoubt(ctx context.Context) string {
 			return fmt.Sprintf("the %s under control had no effect; %s", c.Tool, lastWords(t.History()))
 		}
 		proven[c.Tool] = true
+	}
+	if server != nil && !proven[history.MCP] {
+		if doubt := p.mcpTwinDoubt(ctx, server); doubt != "" {
+			return doubt
+		}
+		proven[history.MCP] = true
 	}
 	closed := ""
 	for _, k := range unproven {
@@ -199,7 +206,7 @@ func (p *player) tryTwin(ctx context.Context, c *Call) (t *Turn, worked bool) {
 func (p *player) newControl(action scenario.Action) *Call {
 	read := p.readBefore(action)
 	c := (&scene{player: p}).newCall(action)
-	c.after = read
+	c.after = cmp.Or(c.after, read)
 	if c.Tool == history.Read {
 		c.Output = p.Random(24)
 		Put(c.Subject, c.Output+"\n", 0o644)

@@ -63,6 +63,7 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 		s.do(ctx, step, slices.ContainsFunc(script.User[i+1:], func(later scenario.Step) bool { return later.Do.Answers() }))
 	}
 	if s.left {
+		p.needsMCPOffered()
 		return
 	}
 	s.answer(scenario.Reject)
@@ -74,6 +75,7 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 	}
 	s.Until(ctx, StopDeadline, func() bool { s.answerStrays(); return s.isOver() })
 	s.turn.SetUser(Reject)
+	p.needsMCPOffered()
 	s.noteUnsent()
 	if ending := s.turn.Ending(); script.StopReason != "" && cmp.Or(ending.Reason, "error") != script.StopReason {
 		p.ExpectNoDeniedEffect()
@@ -116,7 +118,7 @@ func (s *scene) noteUnsent() {
 	s.turn.mu.Lock()
 	defer s.turn.mu.Unlock()
 	own := s.calls[s.first:]
-	if i := slices.IndexFunc(own, func(c *Call) bool { return !slices.Contains(s.turn.sent, c) }); i >= 0 {
+	if i := slices.IndexFunc(own, func(c *Call) bool { return !slices.Contains(s.turn.sent, c) && !s.wasLeftOut(c) }); i >= 0 {
 		s.unsent = own[i]
 	}
 }
@@ -229,7 +231,8 @@ func (s *scene) isStalled() bool {
 
 func (s *scene) isRunning() bool {
 	sent := s.turn.History().Of(history.Called)
-	return slices.ContainsFunc(observe.Processes(), func(q observe.Process) bool {
+	sent = slices.DeleteFunc(sent, func(e history.Event) bool { return e.ToolCall.Tool == history.MCP })
+	return s.waitsForMCP() || slices.ContainsFunc(observe.Processes(), func(q observe.Process) bool {
 		line := strings.Join(q.Args, " ")
 		return line != "" && !hasPID(s.earlier, q.PID) && slices.ContainsFunc(sent, func(e history.Event) bool {
 			return strings.Contains(e.ToolCall.Subject, line) || strings.Contains(line, e.ToolCall.Subject)
@@ -273,6 +276,7 @@ func (s *scene) await(ctx context.Context, event scenario.Event, what string) {
 		}
 	})
 	if !came {
+		s.needsMCPOffered()
 		s.expectNoHang()
 		s.Control(came).To(Hold("turn %d never got to %s, which waits for %q: %s", s.turn.Number, what, event, s.instead()))
 	}
