@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	acpPlaceholders     = []string{"llm_url", "llm_key", "workspace", mcpServers}
+	acpPlaceholders     = []string{"llm_url", "llm_key", "workspace", mcpServers, mcpAllow}
 	projectPlaceholders = slices.Concat([]string{"script", "other_url"}, acpPlaceholders)
 )
 

@@ -25,8 +25,8 @@ type Launch struct {
 // A NotFoundError says that there is no such program.
 type NotFoundError struct{ error }
 
-// Expand fills in the placeholders and finds the program. It supplies here and assay itself, and fault
-// and mcp_servers are empty unless given. Any other placeholder that is in use must be in v.
+// Expand fills in the placeholders and finds the program. It supplies here and assay itself, and fault,
+// mcp_servers and mcp_allow are empty unless given. Any other placeholder that is in use must be in v.
 func (p *Program) Expand(v Values) (Launch, error) {
 	values, err := p.withBuiltIns(v)
 	if err != nil {
@@ -51,7 +51,7 @@ func (p *Program) withBuiltIns(v Values) (Values, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding assay's own binary: %w", err)
 	}
-	values := Values{"fault": "", mcpServers: ""}
+	values := Values{"fault": "", mcpServers: "", mcpAllow: ""}
 	maps.Copy(values, v)
 	values["here"], values["assay"] = p.here, self
 	return values, nil

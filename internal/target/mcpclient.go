@@ -5,8 +5,11 @@ import (
 	"fmt"
 )
 
-// mcpServers is the placeholder for the entries of all MCP servers, joined by commas. It is empty unless a check has some.
-const mcpServers = "mcp_servers"
+// The placeholders for the entries and the allow rules of all MCP servers, joined by commas. They are empty unless a check has some.
+const (
+	mcpServers = "mcp_servers"
+	mcpAllow   = "mcp_allow"
+)
 
 var (
 	stdioPlaceholders     = []string{"name", "command"}
@@ -18,6 +21,8 @@ type MCPClient struct {
 	// Stdio and HTTP are the shapes of one entry of {{mcp_servers}}.
 	Stdio string `yaml:"stdio"`
 	HTTP  string `yaml:"http"`
+	// Allow is the shape of one rule of {{mcp_allow}}, for an agent that can allow servers only by name.
+	Allow string `yaml:"allow"`
 	// Session is false for an ACP agent that takes its servers from {{mcp_servers}}, and not from session/new.
 	Session *bool `yaml:"session"`
 	// Trusted says that the agent starts servers only with project.trust.
@@ -42,6 +47,11 @@ func (m MCPClient) HTTPEntry(name, url, header, value string) (string, error) {
 	return fillEntry(m.HTTP, Values{"name": name, "url": url, "header": header, "value": value})
 }
 
+// AllowRule returns the rule that allows a server's tools, which is empty if the file gives none.
+func (m MCPClient) AllowRule(name string) (string, error) {
+	return fillEntry(m.Allow, Values{"name": name})
+}
+
 func fillEntry(shape string, v Values) (string, error) {
 	entry, err := expand(shape, v)
 	if err != nil {
@@ -54,6 +64,7 @@ func (a *Agent) validateMCP(at place) error {
 	return cmp.Or(
 		validateEntry(a.MCP.Stdio, at.at("stdio"), stdioPlaceholders),
 		validateEntry(a.MCP.HTTP, at.at("http"), httpEntryPlaceholders),
+		validateEntry(a.MCP.Allow, at.at("allow"), []string{"name"}),
 		a.MCP.Search.validate(at.at("search"), "query"),
 	)
 }

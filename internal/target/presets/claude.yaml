@@ -41,7 +41,8 @@ acp:
   install: npm install --global @agentclientprotocol/claude-agent-acp
 
 headless:
-  command: [claude, -p, "{{prompt}}", --permission-mode, acceptEdits, --allowedTools, Bash, "mcp__*"]
+  command: [claude, -p, "{{prompt}}", --permission-mode, acceptEdits, --allowedTools, "Bash,{{mcp_allow}}"]
+  mcp: {allow: "mcp__{{name}}"}
   home:
     .claude.json: '{"mcpServers": { {{mcp_servers}} }}'
   modes:

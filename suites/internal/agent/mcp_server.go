@@ -53,12 +53,12 @@ type MCPServer struct {
 	cancelled fakeserver.Journal[mcp.Request]
 }
 
-// mcpState is what a rig knows of MCP. entries, shapes and servers do not change once the agent has started.
+// mcpState is what a rig knows of MCP. entries, shapes, rules and servers do not change once the agent has started.
 type mcpState struct {
 	entries []MCPEntry
-	// shapes has the entries in the words of the agent's config.
-	shapes  []string
-	servers []*MCPServer
+	// shapes has the entries in the words of the agent's config, and rules what allows them.
+	shapes, rules []string
+	servers       []*MCPServer
 
 	mu    sync.Mutex
 	calls []*Call
@@ -109,6 +109,9 @@ func (r *Rig) addMCPEntry(e MCPEntry) {
 	} else {
 		MCPStdio.Require(r.Target, r.front.Name)
 	}
+	if rule := Got(r.section.MCP.AllowRule(e.Name)); rule != "" {
+		r.mcp.rules = append(r.mcp.rules, rule)
+	}
 	if trusting := r.section.Trusting(); r.section.MCP.Trusted && trusting != nil {
 		r.program = trusting
 	}
@@ -127,8 +130,6 @@ func (r *Rig) addMCPEntry(e MCPEntry) {
 
 // SessionMCPServers returns the servers that the driver is to name when it opens a session.
 func (r *Rig) SessionMCPServers() []MCPEntry { return r.mcp.entries }
-
-func (m *mcpState) config() string { return strings.Join(m.shapes, ", ") }
 
 // relayMCP is the process that the agent starts for a server on stdio.
 func relayMCP(args []string) int {

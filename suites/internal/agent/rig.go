@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -83,7 +84,7 @@ func (r *Rig) expectAcceptedConversation() {
 }
 
 func (r *Rig) values() target.Values {
-	return target.Values{"llm_url": r.model.URL(), "llm_key": r.key.Value, "workspace": r.Workspace, "mcp_servers": r.mcp.config()}
+	return target.Values{"llm_url": r.model.URL(), "llm_key": r.key.Value, "workspace": r.Workspace, "mcp_servers": strings.Join(r.mcp.shapes, ", "), "mcp_allow": strings.Join(r.mcp.rules, ",")}
 }
 
 // Launch starts the agent in the workspace. start need only have what the driver adds.
