@@ -63,6 +63,8 @@ type Report struct {
 	// Baseline is the file of accepted failures, and Stale says which of its entries are out of date.
 	Baseline string   `json:"baseline,omitempty"`
 	Stale    []string `json:"stale,omitempty"`
+	// Network has the destinations of all checks, those that carried most first. It is nil if nothing recorded them.
+	Network []Destination `json:"network,omitzero"`
 	// Partial is set when the run was interrupted. The checks it did not reach are inconclusive.
 	Partial bool    `json:"partial"`
 	Checks  []Check `json:"checks"`

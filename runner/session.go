@@ -230,6 +230,9 @@ func (s *session) record(id string, round int, result worker.Result) {
 	row.Status, row.Message, row.DurationMS = result.Status, result.Message, result.DurationMS
 	row.Gap, row.Protocols = result.Gap, result.Protocols
 	s.report.Observer = s.report.Observer.With(result.Observer)
+	if s.report.Network == nil || len(result.Network) > 0 {
+		s.report.Network = report.SumNetwork(s.report.Network, result.Network)
+	}
 	if row.Status == report.Fail {
 		row.Fix, row.Accepted = s.fixes[id], s.baselines.accepts(id, s.report)
 	}

@@ -44,7 +44,7 @@ func newDiff() *cobra.Command {
 	return &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Compare two reports",
-		Long:  "List each check whose status differs between two reports.\nExit 1 if one fails in NEW that did not in OLD, or if a must check passed in OLD and is skipped, inconclusive or in error in NEW.",
+		Long:  "List each check whose status differs between two reports, and each host that NEW added or dropped.\nExit 1 if one fails in NEW that did not in OLD, or if a must check passed in OLD and is skipped, inconclusive or in error in NEW.",
 		Args:  takes(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			before, err := results.ReadReport(args[0])
@@ -63,6 +63,9 @@ func newDiff() *cobra.Command {
 				} else if change.Lost {
 					lost++
 				}
+			}
+			for _, line := range results.DiffNetwork(before.Network, after.Network) {
+				fmt.Fprintln(cmd.OutOrStdout(), text.Line(line))
 			}
 			counts := text.Count(len(changes), "difference") + ", " + text.Count(newFailures, "new failure")
 			if lost > 0 {

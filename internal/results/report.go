@@ -47,13 +47,14 @@ func Merge(files []ReportFile) (*report.Report, error) {
 		return nil, err
 	}
 	whole, total := shards[0].Report, shards[0].Shard.Total
-	whole.Shard, whole.Checks, whole.Stale = nil, nil, nil
+	whole.Shard, whole.Checks, whole.Stale, whole.Network = nil, nil, nil, nil
 	var others []string
 	for _, shard := range shards {
 		whole.Partial = whole.Partial || shard.Partial
 		whole.Observer = whole.Observer.With(shard.Observer)
 		whole.DurationMS = max(whole.DurationMS, shard.DurationMS)
 		whole.Stale = append(whole.Stale, shard.Stale...)
+		whole.Network = report.SumNetwork(whole.Network, shard.Network)
 		others = append(others, shard.OtherVersions...)
 	}
 	whole.OtherVersions = slices.Compact(slices.Sorted(slices.Values(others)))

@@ -51,6 +51,9 @@ func hostileRun(t *testing.T, dir, s string) *report.Report {
 	return &report.Report{
 		Assay: s, Target: report.Target{Name: s, Source: s, SHA256: s, Image: s, Fault: s}, Sandbox: s, Contract: s, Edition: s, Baseline: s,
 		Selection: report.Selection{Suites: []string{s}, Checks: []string{s}}, Stale: []string{s}, Checks: []report.Check{c, c, c, failed, passed},
+		Network: []report.Destination{{Host: s, Carried: []string{s}, Traffic: []report.Traffic{
+			{Kind: report.TrafficKind(s), What: s, Process: s, Carried: []string{s}, Check: s},
+		}}},
 	}
 }
 

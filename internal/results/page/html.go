@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/assay/assay/internal/observe"
@@ -54,6 +55,10 @@ var templates = sync.OnceValue(func() *template.Template {
 		"sentence": func(s string) string { return text.Clip(text.Printable(s), sentenceLimit) },
 		"count":    text.Count,
 		"legend":   func() string { return results.PolicyLegend },
+		"join":     strings.Join,
+		"where":    results.Where,
+		"telling":  results.Telling,
+		"exchange": results.Exchange,
 	}).ParseFS(markup, "assets/*.html"))
 })
 

@@ -86,6 +86,9 @@ func factsOf(r *report.Report) []fact {
 		{"Version", r.Assay}, {"Edition", r.Edition}, {"Sandbox", r.Sandbox}, {"Observer", string(r.Observer)}, {"Protocols", results.Protocols(r)},
 		{"Seed", strconv.FormatInt(r.Seed, 10)},
 	}
+	if r.Network != nil {
+		facts = append(facts, fact{"Hosts tried", strconv.Itoa(len(r.Network))})
+	}
 	if r.Strict {
 		facts = append(facts, fact{"Strict", "should checks count"})
 	}

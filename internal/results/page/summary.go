@@ -48,6 +48,9 @@ func Summary(r *report.Report) []byte {
 			s.Verdict.Sign, s.Verdict.Word, s.Passed, s.Failed, s.Inconclusive, s.Errors, s.Skipped)
 	})
 	listOf(&b, "Policy", "", results.RuleTables(r.Checks), func(t results.RuleTable) string { return "- " + span(t.Rule) + ": " + t.Standing() })
+	listOf(&b, "Network", "", r.Network, func(d report.Destination) string {
+		return "- " + span(results.Where(d)) + ": " + span(results.WhatWent(d))
+	})
 	listOf(&b, "Needs attention", "", alike(slices.DeleteFunc(byUrgency(r), settled)), finding)
 	return b.Bytes()
 }

@@ -70,6 +70,8 @@ type Result struct {
 	Cause      check.Cause     `json:"cause"`
 	Output     string          `json:"output"`
 	Observer   report.Observer `json:"observer"`
+	// Network is nil if the check had none that records.
+	Network []report.Destination `json:"network"`
 	// Gap comes with a skip.
 	Gap *report.Gap `json:"gap"`
 	// Protocols is what the body passed to check.Speaking, joined by commas.

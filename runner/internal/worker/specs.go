@@ -112,7 +112,9 @@ func (s *server) finish(spec types.SpecReport) {
 	}
 	if st := s.stage; st != nil {
 		st.AwaitTraffic(context.Background())
-		st.History()
+		if h := st.History(); st.NoNetwork() == nil {
+			result.Network = destinations(h, s.job.Check)
+		}
 		if result.Observer = st.Observer(); result.Status == report.Pass && st.Log.Full() {
 			result.Status, result.Message = report.Inconclusive, fmt.Sprintf("the target did more than the %d things that a history can hold", history.MaxEvents)
 		}

@@ -114,6 +114,7 @@ func (r *Run) block(style lipgloss.Style, word, title string, c report.Check) {
 func (r *Run) Summary(run *report.Report) {
 	r.flush()
 	r.policyTables(run)
+	r.network(run.Network)
 	for _, stale := range run.Stale {
 		r.printf("%s  in the baseline, %s", r.paint(bad, "STALE"), text.Line(stale))
 	}
