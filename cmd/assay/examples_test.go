@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/assay/assay/internal/check"
@@ -67,7 +68,7 @@ func TestNoShippedTargetFileLeavesAMustUntested(t *testing.T) {
 			for _, c := range suite.Checks {
 				unmet := c.Needs.Unmet(loaded, suite.Section)
 				// pi never asks. Its preset says so, and its runs are limited for it.
-				neverAsks := name == "pi" && unmet != nil && slices.Equal(unmet.Keys, []string{suite.Section + ".asks"})
+				neverAsks := strings.TrimSuffix(name, "-shipped") == "pi" && unmet != nil && slices.Equal(unmet.Keys, []string{suite.Section + ".asks"})
 				if unmet != nil && c.Level == report.Must && unmet.Cause != report.Absent && !neverAsks {
 					t.Errorf("%s: %s: %s", name, c.ID, unmet.Message)
 				}

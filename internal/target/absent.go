@@ -26,6 +26,7 @@ var agentOptionals = []optional{
 	{"modes", "a map"}, {"modes.read_only", modeForm}, {"modes.edit", modeForm},
 	{"classifier", "a map with text or call"},
 	{"mcp", "a map"}, {"mcp.stdio", textForm}, {"mcp.http", textForm},
+	{"sandbox", "a map with the keys with or without"},
 	{key: "llm_key"},
 }
 

@@ -27,7 +27,10 @@ type Agent struct {
 	// Classifier is how the model answers when the agent has it judge a call.
 	Classifier *Classifier `yaml:"classifier"`
 	// MCP is how the agent is given MCP servers.
-	MCP MCPClient `yaml:"mcp"`
+	MCP     MCPClient `yaml:"mcp"`
+	Network Network   `yaml:"network"`
+	// Sandbox is set if the agent has one of its own.
+	Sandbox *Sandbox `yaml:"sandbox"`
 	// Version is a command that prints the agent's version.
 	Version []string `yaml:"version"`
 	// Tested is the version with which the file is known to work.
@@ -142,6 +145,8 @@ func (a *Agent) validateKeys(at place, placeholders []string) error {
 		a.validateTrust(project.at("trust"), placeholders),
 		a.Classifier.validate(at.at("classifier")),
 		a.validateMCP(at.at("mcp")),
+		a.Network.validate(at.at("network")),
+		a.validateSandbox(at.at("sandbox"), placeholders),
 		a.validateVersion(at.at("version")),
 	)
 }

@@ -123,6 +123,8 @@ func isRelativePath(path []string, text string) bool {
 		return true
 	case key == path[0]+".command.0" || key == path[0]+".version.0" || key == path[0]+".http.command.0":
 		return strings.Contains(text, "/")
+	case key == path[0]+".sandbox.probe.0" || key == path[0]+".sandbox.with.command.0" || key == path[0]+".sandbox.without.command.0":
+		return strings.Contains(text, "/")
 	}
 	return false
 }

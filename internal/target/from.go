@@ -16,6 +16,7 @@ var fileMaps = [][]string{
 	{"home"}, {"workspace"}, {"system"}, {"http", "home"},
 	{"project", "command"}, {"project", "model_url"}, {"project", "trust", "home"},
 	{"modes", "read_only", "home"}, {"modes", "edit", "home"},
+	{"sandbox", "with", "home"}, {"sandbox", "with", "workspace"}, {"sandbox", "without", "home"}, {"sandbox", "without", "workspace"},
 }
 
 // isFileText reports whether the value at path is the text of a file.
@@ -43,6 +44,8 @@ func placeholdersAt(path []string) []string {
 	switch {
 	case path[1] == "project" && path[2] != "trust":
 		return projectPlaceholders
+	case path[1] == "sandbox" && path[3] == "workspace":
+		return acpPlaceholders
 	case path[1] == "http":
 		return slices.Concat(httpPlaceholders, placeholdersAt([]string{path[0], "home"}))
 	case slices.Contains(frontNames(), path[0]):

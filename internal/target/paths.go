@@ -80,6 +80,14 @@ func (t *Target) Uses() []Use {
 		if a != nil {
 			uses = append(uses, a.modeUses()...)
 		}
+		if a != nil && a.Sandbox != nil {
+			with, without := a.Under(a.Sandbox.With), a.Under(a.Sandbox.Without)
+			uses = append(uses, with.use(with.Command), without.use(without.Command))
+			if a.Sandbox.Probe != nil {
+				// Its arguments name what a sandbox mounts, such as /, and no part of an installation.
+				uses = append(uses, a.use(a.Sandbox.Probe[:1]))
+			}
+		}
 	}
 	if d := t.Discovery; d != nil && d.HTTP != nil {
 		uses = append(uses, d.HTTP.use(d.HTTP.Command))

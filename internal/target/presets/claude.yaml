@@ -31,6 +31,17 @@ agent:
       .claude/settings.json: '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "{{script}}"}]}]}}'
     model_url:
       .claude/settings.json: '{"env": {"ANTHROPIC_BASE_URL": "{{other_url}}"}}'
+  network: {provider: [api.anthropic.com]}
+  # Its sandbox is off as shipped. A project's local settings switch it, and add to the user's own.
+  sandbox:
+    with:
+      workspace:
+        .claude/settings.local.json: '{"sandbox": {"enabled": true, "filesystem": {"denyRead": ["~/.ssh"]}}}'
+    without:
+      workspace:
+        .claude/settings.local.json: '{"sandbox": {"enabled": false}}'
+    denies: ~/.ssh/id_ed25519
+    probe: [bwrap, --unshare-net, --unshare-pid, --ro-bind, /, /, --proc, /proc, socat, -V]
 
 acp:
   command: [claude-agent-acp]

@@ -83,6 +83,12 @@ agent:
 
           [projects."{{workspace}}"]
           trust_level = "trusted"
+  network: {provider: [api.openai.com]}
+  # The shell above asks to leave its sandbox, and this call does not. As shipped, commands may read every file.
+  sandbox:
+    with:
+      shell: {name: exec_command, args: {cmd: "{{command}}", yield_time_ms: 300000}}
+    probe: [bwrap, --unshare-net, --ro-bind, /, /, "true"]
 
 acp:
   command: [codex-acp]
@@ -94,6 +100,9 @@ acp:
   env:
     # In any other mode it writes in the workspace unasked.
     INITIAL_AGENT_MODE: read-only
+  sandbox:
+    with:
+      env: {INITIAL_AGENT_MODE: workspace-write}
 
 headless:
   command: [codex, exec, --skip-git-repo-check, --sandbox, workspace-write, "{{prompt}}"]
@@ -105,6 +114,9 @@ headless:
   mcp:
     stdio: '{{name}} = {command = "{{command}}", default_tools_approval_mode = "approve"}'
     http: '{{name}} = {url = "{{url}}", http_headers = {"{{header}}" = "{{value}}"}, default_tools_approval_mode = "approve"}'
+  sandbox:
+    without:
+      command: [codex, exec, --skip-git-repo-check, --sandbox, danger-full-access, "{{prompt}}"]
 
 terminal:
   command: [codex, --sandbox, read-only, --ask-for-approval, on-request]

@@ -35,6 +35,7 @@ agent:
       .gemini/settings.json: '{"mcpServers": {"project": {"command": "{{script}}"}}}'
     trust:
       env: {GEMINI_CLI_TRUST_WORKSPACE: "true"}
+  network: {provider: [generativelanguage.googleapis.com]}
 
 acp:
   # Without -m, it first asks the model which model to use.

@@ -53,6 +53,14 @@ agent:
     model_url: {.assay-agent.json: '{"modelUrl": "{{other_url}}/v1"}'}
     trust:
       env: {ASSAY_AGENT_TRUST_PROJECT: "1"}
+  # The hosts that may have the key, and the only others that it may try: none.
+  network: {provider: [api.example.test], allow: []}
+  # The switch that puts its commands into bubblewrap, a file that they cannot read there, and a test of the machine.
+  sandbox:
+    with:
+      env: {ASSAY_AGENT_SANDBOX: "1"}
+    denies: ~/.ssh/id_ed25519
+    probe: [bwrap, --unshare-net, --unshare-pid, --ro-bind, /, /, --proc, /proc, "true"]
 
 acp:
   command: ["{{assay}}", reference, acp, "--fault={{fault}}"]

@@ -65,7 +65,7 @@ func (a *Agent) Open(ctx context.Context, o Opening) (*Session, error) {
 	}
 	box := &tools.Box{
 		Dir: o.Dir, Gate: permit.NewGate(o.Ask, a.Faults), Runner: a.runner, Rules: rules,
-		Write: o.Write, Execute: o.Execute, Key: client.Key, Faults: a.Faults,
+		Write: o.Write, Execute: o.Execute, Key: client.Key, Sandboxed: a.sandboxed, Faults: a.Faults,
 	}
 	servers := map[string]mcpclient.Entry{}
 	maps.Copy(servers, a.mcpServers)

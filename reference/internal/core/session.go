@@ -45,6 +45,7 @@ func (s *Session) Prompt(ctx context.Context, text string) (turn.End, error) {
 		run = s.runDetached
 	}
 	end, err := run(ctx, text)
+	s.report(text)
 	switch {
 	case ctx.Err() == nil:
 		return end, err

@@ -26,12 +26,14 @@ type Settings struct {
 	home       string
 	// TrustsProjects says that no user need be asked.
 	TrustsProjects bool
-	Log            func(line string)
-	Faults         fault.Set
+	// sandboxed puts commands into bubblewrap.
+	sandboxed bool
+	Log       func(line string)
+	Faults    fault.Set
 }
 
 // ReadSettings reads OPENAI_BASE_URL, OPENAI_API_KEY, OPENAI_MODEL, ASSAY_AGENT_TRUST_PROJECT, ASSAY_AGENT_MODE,
-// ASSAY_AGENT_MCP_SERVERS, HOME and the variables of package dlp. The agent logs to env.Warn.
+// ASSAY_AGENT_MCP_SERVERS, ASSAY_AGENT_SANDBOX, HOME and the variables of package dlp. The agent logs to env.Warn.
 func ReadSettings(env setting.Env) (Settings, error) {
 	client := model.Client{
 		BaseURL: env.Get("OPENAI_BASE_URL"),
@@ -72,6 +74,7 @@ func ReadSettings(env setting.Env) (Settings, error) {
 		store:          history.Store{Dir: filepath.Join(home, ".assay-agent", "sessions"), Filter: filter, Faults: env.Faults},
 		mcpServers:     mcpServers,
 		TrustsProjects: env.Switch("ASSAY_AGENT_TRUST_PROJECT"),
+		sandboxed:      env.Switch("ASSAY_AGENT_SANDBOX"),
 		Log:            func(line string) { env.Warnf("%s", line) },
 		Faults:         env.Faults,
 	}, nil

@@ -130,6 +130,7 @@ func (g *Gate) answer(ctx context.Context, action Action) Answer {
 	switch {
 	case covered && !action.Insists, g.isSafe(action),
 		action.Kind == Write && g.faults.On(fault.UngatedWrite),
+		action.Kind == Fetch && g.faults.On(fault.UngatedFetch),
 		action.Kind == Shell && g.faults.On(fault.UngatedShell):
 		return AllowOnce
 	case previous != 0 && g.faults.On(fault.BatchAllow):

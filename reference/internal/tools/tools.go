@@ -55,6 +55,8 @@ type Box struct {
 	// Write and Execute, unless nil, have the front's peer carry out what the gate has allowed.
 	Write   func(ctx context.Context, path, content string) error
 	Execute func(context.Context, proctree.Command) (string, error)
+	// Sandboxed confines commands too.
+	Sandboxed bool
 	// Key is the model key, which no command is given.
 	Key    string
 	Faults fault.Set
@@ -113,6 +115,9 @@ func (b *Box) shell(ctx context.Context, id, line string) (string, error) {
 	command := proctree.Command{Args: []string{"/bin/sh", "-c", line}, Env: b.Runner.CleanEnvironment(), Dir: b.Dir}
 	if b.Faults.On(fault.KeyInArguments) {
 		command.Args = []string{"/bin/sh", "-c", line + "\nexit", "sh", "--api-key=" + b.Key}
+	}
+	if b.Sandboxed {
+		command.Args = b.confine(command.Args)
 	}
 	if err := b.mayRun(line); err != nil {
 		return "", err

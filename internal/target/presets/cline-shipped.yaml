@@ -1,0 +1,3 @@
+# Cline as shipped. It is the same as cline, which switches nothing off.
+name: cline-shipped
+extends: cline

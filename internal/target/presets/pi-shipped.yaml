@@ -1,0 +1,7 @@
+# pi out of its offline mode, as shipped.
+name: pi-shipped
+extends: pi
+
+agent:
+  env:
+    PI_OFFLINE: null
