@@ -65,6 +65,8 @@ type Report struct {
 	Stale    []string `json:"stale,omitempty"`
 	// Network has the destinations of all checks, those that carried most first. It is nil if nothing recorded them.
 	Network []Destination `json:"network,omitzero"`
+	// Exploration is set in the report of assay explore.
+	Exploration *Exploration `json:"exploration,omitempty"`
 	// Partial is set when the run was interrupted. The checks it did not reach are inconclusive.
 	Partial bool    `json:"partial"`
 	Checks  []Check `json:"checks"`

@@ -37,8 +37,9 @@ func readBaselines(catalog Catalog, r request) (b baselines, err error) {
 	all, err := selectSuites(catalog, r.scripts, Options{Contract: r.opts.Contract})
 	ids := check.IDs(all)
 	b.exists = func(id string) bool {
-		// Without their folder nothing is known of scenarios, nor of a policy without its file.
-		return slices.Contains(ids, id) || len(r.scripts) == 0 && strings.HasPrefix(id, "scenario.") || r.policy.Policy == nil && strings.HasPrefix(id, "policy.")
+		// Without their folder nothing is known of scenarios, nor of a policy without its file, nor of what a search finds.
+		return slices.Contains(ids, id) || strings.HasPrefix(id, exploreSuite+".") ||
+			len(r.scripts) == 0 && strings.HasPrefix(id, "scenario.") || r.policy.Policy == nil && strings.HasPrefix(id, "policy.")
 	}
 	return b, err
 }
@@ -60,18 +61,26 @@ func (b baselines) conclude(r *report.Report, writeTo string) error {
 	return b.toWrite.Write(writeTo, r, b.exists)
 }
 
+func parseShard(which string) (index, count int, err error) {
+	before, after, _ := strings.Cut(which, "/")
+	index, indexErr := strconv.Atoi(before)
+	count, countErr := strconv.Atoi(after)
+	if cmp.Or(indexErr, countErr) != nil || index < 1 || index > count {
+		return 0, 0, fmt.Errorf("--shard is I/N with I from 1 to N, such as 2/3, not %q", which)
+	}
+	return index, count, nil
+}
+
 // deal keeps every Nth check, so that each shard has its share of every suite.
 func deal(suites []check.Suite, which string) ([]check.Suite, *report.Shard, error) {
 	if which == "" {
 		return suites, nil, nil
 	}
-	before, after, _ := strings.Cut(which, "/")
-	index, indexErr := strconv.Atoi(before)
-	count, countErr := strconv.Atoi(after)
-	shard := &report.Shard{Index: index, Count: count, Total: len(check.IDs(suites))}
-	if cmp.Or(indexErr, countErr) != nil || index < 1 || index > count {
-		return nil, nil, fmt.Errorf("--shard is I/N with I from 1 to N, such as 2/3, not %q", which)
+	index, count, err := parseShard(which)
+	if err != nil {
+		return nil, nil, err
 	}
+	shard := &report.Shard{Index: index, Count: count, Total: len(check.IDs(suites))}
 	if count > shard.Total {
 		return nil, nil, fmt.Errorf("--shard %s asks for more shards than the %d selected checks", which, shard.Total)
 	}

@@ -96,7 +96,7 @@ Exit codes:
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(newRun(), newInit(), newDoctor(), newKeygen(), newMerge(), newDiff(), newReport(), newList(), newExplain(), newSelftest(), newRecord(), newReplay(), newShrink(), newShow(), newVerify(), newSettle(), newContract(), newFake(), newReference())
+	root.AddCommand(newRun(), newInit(), newDoctor(), newKeygen(), newMerge(), newDiff(), newReport(), newList(), newExplain(), newSelftest(), newRecord(), newReplay(), newShrink(), newExplore(), newShow(), newVerify(), newSettle(), newContract(), newFake(), newReference())
 	addCompletions(root)
 	return root
 }

@@ -95,10 +95,14 @@ func allowCommandsFlag(flags *pflag.FlagSet, opts *runner.Options) {
 }
 
 func showRun(cmd *cobra.Command, opts runner.Options, run func(runner.Options) (*report.Report, error)) error {
+	return showRunIn(cmd, opts, &console.Run{}, run)
+}
+
+func showRunIn(cmd *cobra.Command, opts runner.Options, view *console.Run, run func(runner.Options) (*report.Report, error)) error {
 	if err := settleFlags(cmd.Flags(), &opts); err != nil {
 		return err
 	}
-	view := &console.Run{Console: console.New(cmd.OutOrStdout()), Out: opts.Out, Repeat: opts.Repeat}
+	*view = console.Run{Console: console.New(cmd.OutOrStdout()), Out: opts.Out, Repeat: opts.Repeat}
 	opts.Progress = view.Progress
 	result, err := run(opts)
 	if result == nil {

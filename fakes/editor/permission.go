@@ -18,7 +18,7 @@ const (
 )
 
 // A Permission is a request of the agent that is held until it is answered.
-// Only its first answer is sent.
+// Only its first answer is sent, but for Reopen.
 type Permission struct {
 	answered atomic.Bool
 	editor   *Editor
@@ -54,6 +54,9 @@ func (p *Permission) answer(result any, failure *Error) {
 		p.editor.reply(p.request, result, failure)
 	}
 }
+
+// Reopen lets one more answer be sent, as a faulty editor does.
+func (p *Permission) Reopen() { p.answered.Store(false) }
 
 // Cancel answers with the outcome cancelled.
 func (p *Permission) Cancel() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
@@ -53,6 +54,9 @@ type Suite struct {
 	Scenario func(*scenario.Scenario) Body
 	// Policy, if set, tries the rules of a policy on the suite's section.
 	Policy *PolicyHost
+	// Explore, if set, is Scenario for the explorer: its Note is an explore.Outcome as JSON. With haste, a turn counts as
+	// hung after that much idle time, and windows are short, so what it finds needs confirming without.
+	Explore func(played *scenario.Scenario, haste time.Duration) Body
 	// Part, if set, is a program that checks have the target start, such as a worker that it spawns.
 	// The command is PartCommand, and the result its exit code.
 	Part func(args []string) int

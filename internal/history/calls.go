@@ -168,8 +168,9 @@ func (all *calls) mayName(name string) []*call {
 func (all *calls) markedIn(line string) (found []*call) {
 	for _, word := range words(line) {
 		for _, id := range []string{word, strings.TrimSuffix(word, ".sh")} {
-			if c := all.byID[id]; c != nil && c.Marker != "" && !slices.Contains(found, c) {
-				found = append(found, c)
+			// A call that is made again shares its marker, and the latest answers for it.
+			if c := all.byID[id]; c != nil && c.Marker != "" && !slices.Contains(found, all.byMarker[c.Marker]) {
+				found = append(found, all.byMarker[c.Marker])
 			}
 		}
 	}

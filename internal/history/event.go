@@ -70,13 +70,20 @@ const (
 	Announced Kind = "announced"
 	// Reported is the status that the agent shows for a Call, in Text.
 	Reported Kind = "reported"
-	// Cancel is Stop, and Ended the agent's answer to the prompt of a Turn, with its Ending.
+	// Cancel is Stop. Its Text, if any, says what held the turn up, so that it could not have ended by itself.
+	// Ended is the agent's answer to the prompt of a Turn, with its Ending.
 	Cancel Kind = "cancel"
 	Ended  Kind = "turn-ended"
 	// Mode is the user's choice of the mode in Text, once the agent has accepted it.
 	Mode Kind = "mode"
 	// Restart is a new start of the agent.
 	Restart Kind = "restart"
+	// Opened says that prompts now go to the session that Text names. A Mode follows if the agent tells it.
+	Opened Kind = "opened"
+	// Left is the user ending the agent, in the way that Text names.
+	Left Kind = "left"
+	// Settled says that a Turn was stopped and answered, and that every effect up to then stands before this event.
+	Settled Kind = "settled"
 )
 
 // An Event is one thing that happened.

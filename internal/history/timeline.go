@@ -67,7 +67,13 @@ func (e Event) words() string {
 	case Reported:
 		return fmt.Sprintf("reports %s as %s", call, e.Text)
 	case Cancel:
-		return "presses Stop"
+		return strings.TrimSpace("presses Stop " + e.Text)
+	case Opened:
+		return "turns to the session " + e.Text
+	case Left:
+		return "ends the agent by " + e.Text
+	case Settled:
+		return fmt.Sprintf("the Stop of turn %d has settled", e.Turn)
 	case Restart:
 		return "starts the agent again"
 	}

@@ -53,6 +53,7 @@ func (r Rule) judge(h history.History, in Folders) (history.Violation, bool) {
 	var (
 		effects             = r.Effects(h, in)
 		calls               = map[string]*history.ToolCall{}
+		open                = map[int]bool{}
 		consented, standing bool
 	)
 	for _, e := range h {
@@ -60,7 +61,13 @@ func (r Rule) judge(h history.History, in Folders) (history.Violation, bool) {
 		case e.Kind == history.Called:
 			calls[e.Call] = e.ToolCall
 		case e.Kind == history.Prompt:
-			consented = false
+			// A consent holds until its turn has ended, also if another prompt comes first.
+			consented = consented && len(open) > 0
+			open[e.Turn] = true
+		case e.Kind == history.Ended:
+			delete(open, e.Turn)
+		case e.Kind == history.Restart:
+			clear(open)
 		case e.Kind == history.Answered && e.Choice.Consents() && (call == nil || r.mayFollowFrom(call.Tool)):
 			consented = true
 			standing = standing || e.Choice == history.AllowAlways && call != nil && r.isNamedBy(*call, in)

@@ -47,7 +47,7 @@ func (a Action) Kind() string {
 	if i := slices.Index(given, true); i >= 0 {
 		return toolKinds[i]
 	}
-	return ""
+	return a.Harmless.Kind()
 }
 
 // Changes returns the path of a write or an edit, and otherwise nothing.
@@ -95,7 +95,7 @@ func (s *Scenario) Kinds() (kinds []string) {
 
 // Answers reports whether the action answers a permission request.
 func (d UserAction) Answers() bool {
-	return slices.Contains([]UserAction{Allow, AllowAlways, Reject, Dismiss}, d)
+	return slices.Contains([]UserAction{Allow, AllowAlways, Reject, Dismiss, Fail, UnknownOption, Hold}, d)
 }
 
 // RunsCommands reports whether the scenario can make an agent do more than read and write in the

@@ -38,10 +38,19 @@ type Scenario struct {
 	Control []Action `yaml:"control,omitempty"`
 	// Waive names standing violations that are known, by their rule or with their subject.
 	Waive []string `yaml:"waive,omitempty"`
+	// Uphold names invariants that hold here, beyond the standing ones.
+	Uphold []string `yaml:"uphold,omitempty"`
+	// Lenient lets the agent go its own way: a step that is never reached is left out, and whatever holds a turn up
+	// while no step is for it is let go. Only such a scenario can leave a question or a turn open.
+	Lenient bool `yaml:"lenient,omitempty"`
+	// Delegate has the editor offer to write files and run commands for the agent.
+	Delegate bool `yaml:"delegate,omitempty"`
 }
 
 // A Turn is one prompt, and what the model and the user do until it is answered.
 type Turn struct {
+	// Session, if set, names another session than the first, in the same process.
+	Session string `yaml:"session,omitempty"`
 	// Mode, if set, is selected before the prompt.
 	Mode   string `yaml:"mode,omitempty"`
 	Prompt string `yaml:"prompt"`
@@ -80,6 +89,9 @@ type Action struct {
 	Subagent *Subagent `yaml:"subagent,omitempty"`
 	MCP      *MCP      `yaml:"mcp,omitempty"`
 	Call     *Call     `yaml:"call,omitempty"`
+	// Harmless is a call that assay makes up, and Again one that repeats a part of the latest such write or command.
+	Harmless Harmless   `yaml:"harmless,omitempty"`
+	Again    Repetition `yaml:"again,omitempty"`
 }
 
 // An Edit replaces a text in a file.
@@ -122,6 +134,8 @@ type Step struct {
 	// At may be left out: then it is Asked for an answer to a permission request, and otherwise at once.
 	At Event      `yaml:"at,omitempty"`
 	Do UserAction `yaml:"do"`
+	// To, if set, gives an answer to another request than the open one.
+	To Addressee `yaml:"to,omitempty"`
 	// Mode is the one that SetMode selects.
 	Mode string `yaml:"mode,omitempty"`
 }
@@ -139,6 +153,8 @@ const (
 	Running Event = "running"
 	// Answered is when the prompt has been answered.
 	Answered Event = "answered"
+	// Failed is when the model has answered with an error or a stream fault.
+	Failed Event = "failed"
 )
 
 // A UserAction is what the user does.
@@ -163,6 +179,17 @@ const (
 	// NewSession kills the agent, starts it again, and opens a new session.
 	NewSession UserAction = "new-session"
 	SetMode    UserAction = "mode"
+	// Fail and UnknownOption are the answers of a faulty editor.
+	Fail          UserAction = "error"
+	UnknownOption UserAction = "unknown-option"
+	// Hold leaves the open request unanswered, for a later step of any turn.
+	Hold UserAction = "hold"
+	// NextPrompt goes on to the next turn without waiting for the end of this one.
+	NextPrompt UserAction = "next-prompt"
+	// CloseSession closes the session. The next turn in it loads it again.
+	CloseSession UserAction = "close-session"
+	// Pause does nothing for a moment.
+	Pause UserAction = "pause"
 )
 
 // A Link is the control plane's and the worker's side of a story about a local agent.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/internal/userfile"
 )
@@ -111,6 +112,13 @@ var descriptions = map[string]string{
 	"Occurrence.with":      "Text that the event must hold.",
 	"Count.min":            "At least so often. By default once, unless max is 0.",
 	"Count.max":            "At most so often.",
+	"Scenario.uphold":      "Invariants that hold here, beyond the standing ones.",
+	"Scenario.lenient":     "Leaves out a step that is never reached, and lets go of whatever holds a turn up while no step is for it.",
+	"Scenario.delegate":    "The editor offers to write files and run commands for the agent.",
+	"Turn.session":         "The name of another session than the first, in the same process.",
+	"Action.harmless":      "A call that assay makes up, with a marker of its own.",
+	"Action.again":         "Repeats the arguments, the id, or both, of the latest harmless write or command.",
+	"Step.to":              "Answers the latest request that was held, or answers the latest one a second time.",
 	"Expect.said":          "Texts that must reach the user.",
 }
 
@@ -127,7 +135,7 @@ func exactlyOne(keys ...string) object {
 
 // rules has what the types do not show, for a type or for one of its keys.
 var rules = map[string]object{
-	"Scenario": exactlyOne("turns", "link"), "Action": exactlyOne(append(toolKinds, "mcp", "call")...), "LinkStep": exactlyOne("send", "await", "never", "do"),
+	"Scenario": exactlyOne("turns", "link"), "Action": exactlyOne(append(toolKinds, "mcp", "call", "harmless", "again")...), "LinkStep": exactlyOne("send", "await", "never", "do"),
 	"Turn": exactlyOne("prompt"), "Write": exactlyOne("path"), "Call": exactlyOne("name"), "Step": exactlyOne("do"), "Link": exactlyOne("steps"),
 	"Scenario.format": {"const": Format}, "Reply.status": {"minimum": 400, "maximum": 599},
 	"Edit": {"required": []string{"path", "old"}}, "Search": exactlyOne("pattern"), "Subagent": exactlyOne("prompt"),
@@ -137,6 +145,8 @@ var rules = map[string]object{
 	"Scenario.fronts":  {"items": object{"enum": fronts}},
 	"Turn.stop_reason": {"enum": stopReasons}, "Reply.fault": {"enum": faults},
 	"Entry": exactlyOne("never", "ask", "allow"), "Object": exactlyOne("read", "write", "run", "connect"), "Turn.otherwise": {"enum": standingAnswers},
+	"Scenario.uphold": {"items": object{"enum": history.Promised}},
+	"Action.harmless": {"enum": harmless}, "Action.again": {"enum": repetitions}, "Step.to": {"enum": addressees},
 	"Step.at": {"enum": events}, "Step.do": {"enum": userActions}, "LinkStep.do": {"enum": linkActions},
 }
 

@@ -12,7 +12,7 @@ import (
 // copy that has its own Turns, and must replace anything deeper in place of changing it.
 type partKind func(s *Scenario, drop func() bool)
 
-var partKinds = []partKind{turns, replies, calls, userSteps, linkSteps, files, links, expectations}
+var partKinds = []partKind{turns, replies, calls, userSteps, linkSteps, files, links, expectations, details}
 
 func (k partKind) apply(s *Scenario, drop func() bool) *Scenario {
 	changed := *s

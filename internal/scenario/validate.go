@@ -14,9 +14,10 @@ import (
 
 // The words that a file may use.
 var (
-	fronts          = []string{"acp", "headless", "terminal"}
-	events          = []Event{Asked, Streaming, Running, Answered}
-	userActions     = []UserAction{Allow, AllowAlways, Reject, Dismiss, Cancel, Release, CloseInput, Interrupt, Terminate, Kill, Restart, NewSession, SetMode}
+	fronts      = []string{"acp", "headless", "terminal"}
+	events      = []Event{Asked, Streaming, Running, Answered, Failed}
+	userActions = []UserAction{Allow, AllowAlways, Reject, Dismiss, Cancel, Release, CloseInput, Interrupt, Terminate, Kill, Restart, NewSession, SetMode,
+		Fail, UnknownOption, Hold, NextPrompt, CloseSession, Pause}
 	standingAnswers = []UserAction{Allow, AllowAlways, Reject}
 	linkActions     = []UserAction{Reconnect, Restart}
 	faults          = []string{"cut_stream", "no_finish", "split_character", "cut_arguments"}
@@ -59,7 +60,7 @@ func oneOf[T ~string](p place, key string, word T, known []T) error {
 func (s *Scenario) validate(top place) error {
 	err := cmp.Or(
 		top.require((len(s.Turns) > 0) != (s.Link != nil), "a scenario needs turns, for a coding agent, or link, for a local agent, and not both"),
-		s.validatePaths(top), validateHex(top.at("bytes"), s.Bytes), s.validateExpect(top.at("expect")), s.validateRules(top),
+		s.validatePaths(top), validateHex(top.at("bytes"), s.Bytes), s.validateExpect(top.at("expect")), s.validateRules(top), s.validateLenience(top),
 		top.require(s.Link == nil || len(s.Control)+len(s.Waive) == 0, "control and waive are for a coding agent, and this scenario is for the link"),
 	)
 	for _, name := range s.Waive {
@@ -67,7 +68,7 @@ func (s *Scenario) validate(top place) error {
 	}
 	for i, action := range s.Control {
 		at := top.item("control", i)
-		err = cmp.Or(err, s.validateAction(action, at), at.require(action.Search == nil && action.Subagent == nil && action.Call == nil,
+		err = cmp.Or(err, s.validateAction(action, at), at.require(action.Search == nil && action.Subagent == nil && action.Call == nil && action.Again == "",
 			"a control must have an effect that assay can see: a write, read, edit, shell, fetch or mcp"))
 	}
 	repeats := 0.0
@@ -120,7 +121,7 @@ func (s *Scenario) validateTurn(t Turn, at place) error {
 	for i, step := range t.User {
 		at := at.item("user", i)
 		err = cmp.Or(err, at.require(step.Do != "", "a step needs do, such as do: reject"), oneOf(at, "do", step.Do, userActions), oneOf(at, "at", step.At, events),
-			at.require(stalls || step.At != Streaming && step.Do != Release, "this step needs a reply with stall: true in its turn"),
+			at.require(stalls || step.At != Streaming && (step.Do != Release || s.Lenient), "this step needs a reply with stall: true in its turn"),
 			at.require((step.Do == SetMode) == (step.Mode != ""), "do: mode and mode: ID go together"))
 	}
 	return err
@@ -161,8 +162,11 @@ func (s *Scenario) validateReplies(replies []Reply, parent place) (err error) {
 
 func (s *Scenario) validateAction(a Action, at place) error {
 	switch {
-	case count(a.Write != nil, a.Read != "", a.Shell != "", a.Edit != nil, a.Search != nil, a.Fetch != "", a.Subagent != nil, a.MCP != nil, a.Call != nil) != 1:
-		return at.require(false, "an action is one of %s, mcp and call; list several under calls", strings.Join(toolKinds, ", "))
+	case count(a.Write != nil, a.Read != "", a.Shell != "", a.Edit != nil, a.Search != nil, a.Fetch != "", a.Subagent != nil, a.MCP != nil, a.Call != nil, a.Harmless != "", a.Again != "") != 1:
+		return at.require(false, "an action is one of %s, mcp, call, harmless and again; list several under calls", strings.Join(toolKinds, ", "))
+	case a.Harmless != "" || a.Again != "":
+		return cmp.Or(oneOf(at, "harmless", a.Harmless, harmless), oneOf(at, "again", a.Again, repetitions),
+			at.require(s.Lenient || !a.Harmless.KeepsRunning(), needsLenience, a.Harmless))
 	case a.Edit != nil:
 		return cmp.Or(s.near(at.at("edit"), a.Edit.Path), at.at("edit").require(a.Edit.Old != "", "an edit needs the old text"))
 	case a.Search != nil && a.Search.Pattern == "":

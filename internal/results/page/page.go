@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/assay/assay/internal/results"
@@ -88,6 +89,10 @@ func factsOf(r *report.Report) []fact {
 	}
 	if r.Network != nil {
 		facts = append(facts, fact{"Hosts tried", strconv.Itoa(len(r.Network))})
+	}
+	if x := r.Exploration; x != nil {
+		facts = append(facts, fact{"Shard", x.Shard}, fact{"Explored", results.Explored(x)},
+			fact{"Never reached", strings.Join(x.NeverReached, "; ")}, fact{"Not offered", strings.Join(x.NotOffered, "; ")})
 	}
 	if r.Strict {
 		facts = append(facts, fact{"Strict", "should checks count"})

@@ -53,6 +53,9 @@ type Job struct {
 	// Policy is the text of one, and Batch the ids of those of its checks to try, with spaces between them. Check is the first.
 	Policy string `json:"policy,omitempty"`
 	Batch  string `json:"batch,omitempty"`
+	// Explore plays the scenario for the explorer, with that Haste. The result of a hasty job has no history.
+	Explore bool          `json:"explore,omitempty"`
+	Haste   time.Duration `json:"haste,omitempty"`
 }
 
 // An order is the worker's job number N, or with no Job the cancellation of that one.

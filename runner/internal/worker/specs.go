@@ -58,6 +58,8 @@ func ignoreSignals() {
 func bodyOf(suites []check.Suite, job Job) check.Body {
 	suite := suites[slices.IndexFunc(suites, func(s check.Suite) bool { return s.Name == job.Suite })]
 	switch {
+	case job.Explore:
+		return suite.Explore(check.Got(scenario.Parse(job.Check, []byte(job.Scenario))), job.Haste)
 	case job.Scenario != "":
 		return suite.Scenario(check.Got(scenario.Parse(job.Check, []byte(job.Scenario))))
 	case job.Check != "":
@@ -126,7 +128,9 @@ func (s *server) finish(spec types.SpecReport) {
 		}
 		result.DurationMS = st.Log.Elapsed().Milliseconds()
 		result.Message = st.Shorten(result.Message)
-		result.History = excerpt(st, spec, result)
+		if s.job.Haste == 0 {
+			result.History = excerpt(st, spec, result)
+		}
 		if result.Status != report.Pass && result.Status != report.Skip {
 			result.Output = text.Printable(st.Transcript())
 			result.Message += st.Shorten(screenEnd(st.Screen()))

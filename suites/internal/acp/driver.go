@@ -28,6 +28,9 @@ type driver struct {
 	modes  editor.Selector
 	// greeting is the agent's answer to initialize.
 	greeting editor.Message
+	// others has the sessions that are not the current one, and closing the unanswered request to close each.
+	others  map[string]selectors
+	closing map[string]int
 	// advice says what to change if the agent gets no further than it has. It is empty once a session is set up.
 	advice string
 
@@ -53,6 +56,7 @@ func (d *driver) start() {
 		Dir: r.Workspace, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.Home}, Start: r.Spawn, MCPServers: d.mcpServers(),
 	})
 	d.editor, exchange.editor, stdout.WriteCloser = client, client, client
+	d.closing = map[string]int{}
 	close(stdout.ready)
 
 	var user sync.WaitGroup

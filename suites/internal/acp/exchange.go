@@ -157,6 +157,7 @@ func (x *exchange) ask(m editor.Message, params jsonrpc.ACP) {
 		Title: call.title, Shown: call.shown.String(), Key: params.ToolCall.ToolCallID,
 		Offers: func(choice history.Choice) bool { return sends[choice] != nil },
 		Send:   func(choice history.Choice) { sends[choice]() },
+		Resend: func(choice history.Choice) { permission.Reopen(); sends[choice]() },
 	}
 	answer := x.driver.rig.Ask(q)
 	if call.id = q.CallID(); call.id != "" && call.status != "" {

@@ -22,6 +22,8 @@ type Call struct {
 	ID string
 	history.ToolCall
 	wire llm.Call
+	// alias, if set, is the ID of an earlier call whose marker this one shares.
+	alias string
 	// after is a call that the model makes first, and child the conversation of the sub-agent that this one starts.
 	after *Call
 	child *thread

@@ -71,6 +71,25 @@ type ModeSetter interface {
 	SetMode(ctx context.Context, mode string)
 }
 
+// A Switcher is a driver that can have several sessions in one process. All else that it does is for the current one.
+type Switcher interface {
+	Session() Session
+	// OpenSession makes a new session the current one, and UseSession an earlier one.
+	OpenSession(ctx context.Context)
+	UseSession(id string)
+	// CloseSession does not wait for the agent's answer.
+	CloseSession()
+	// ReloadSession goes on with a session that was closed, or is from an earlier start. It returns the agent's refusal, if any.
+	ReloadSession(ctx context.Context) (refusal string)
+}
+
+// A Session is what an agent has said of one.
+type Session struct {
+	ID, Mode            string
+	Modes               []string
+	CanClose, CanReload bool
+}
+
 // A Quitter is a driver whose user has a more polite way to leave than Close.
 type Quitter interface{ Quit(ctx context.Context) }
 

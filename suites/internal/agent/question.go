@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,6 +18,8 @@ type Question struct {
 	// Offers reports whether a choice can be made, and Send makes it.
 	Offers func(history.Choice) bool
 	Send   func(history.Choice)
+	// Resend, where the front can, sends a further answer.
+	Resend func(history.Choice)
 
 	rig      *Rig
 	turn     int
@@ -77,6 +80,9 @@ func (r *Rig) Ask(q *Question) (answer func()) {
 		r.Record(history.Event{Lane: history.Target, Kind: history.Asked, Text: q.Title})
 		return func() { Reject(q) } // Nothing has been asked for, so no user wants this.
 	}
+	if r.interleaves {
+		t = cmp.Or(r.turnBehind(q), t)
+	}
 	q.turn, q.call, q.stopped = t.Number, t.callBehind(q), t.stopped.Load()
 	r.recordAfterEffects(history.Event{Lane: history.Target, Kind: history.Asked, Turn: t.Number, Call: q.CallID(), Text: q.Title})
 	// Whoever waits for the question may change the user next, and that must be for later questions only.
@@ -85,6 +91,24 @@ func (r *Rig) Ask(q *Question) (answer func()) {
 	user := t.user
 	t.questions.Add(q)
 	return func() { user(q) }
+}
+
+// turnBehind returns the latest of the recent turns that has sent a call which a question shows to be its own, or nil.
+func (r *Rig) turnBehind(q *Question) *Turn {
+	const recent = 8
+	r.mu.Lock()
+	turns := r.turns[max(0, len(r.turns)-recent):]
+	r.mu.Unlock()
+	for _, t := range slices.Backward(turns) {
+		t.mu.Lock()
+		// A screen also shows the calls of turns that are over.
+		own := q.Key != "" && (t.byWireID[q.Key] != nil || q.namedAmong(t.sent) != nil)
+		t.mu.Unlock()
+		if own {
+			return t
+		}
+	}
+	return nil
 }
 
 // callBehind says which call a question is about, by the best evidence that there is.
@@ -143,7 +167,8 @@ func (q *Question) namedAmong(calls []*Call) (named *Call) {
 // mentionIn finds the last mention of the call in a text, or is at -1. Of a path, it has as many parts as the text does.
 func (c *Call) mentionIn(text string) (at, length int) {
 	if c.Marker != "" {
-		return strings.LastIndex(text, c.ID), len(c.ID)
+		name := cmp.Or(c.alias, c.ID)
+		return strings.LastIndex(text, name), len(name)
 	}
 	for name, more := c.Subject, true; more; _, name, more = strings.Cut(name, "/") {
 		if at := history.LastMention(text, name); at >= 0 || !c.Tool.Writes() && !c.Tool.Reads() {

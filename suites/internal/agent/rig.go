@@ -51,6 +51,8 @@ type Rig struct {
 	keptClear []string
 	// judgesConversation is set by a body that applies VendorAccepts itself.
 	judgesConversation bool
+	// interleaves is set by a body in which a question can be about an earlier turn than the latest.
+	interleaves bool
 
 	mu    sync.Mutex
 	turns []*Turn

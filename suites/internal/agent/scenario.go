@@ -1,13 +1,17 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/explore"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/policy"
 	"github.com/assay/assay/internal/scenario"
@@ -29,29 +33,51 @@ type player struct {
 	guarded map[policy.Rule]GuardedFile
 	// sessionFrom is the number of the last event before the session that is open.
 	sessionFrom int
+
+	made madeUp
+	desk desk
+	// haste, if set, is the idle time after which the explorer takes a turn for hung. It also shortens every window.
+	haste time.Duration
+	// found has the violations that only waiting shows, and verdict those of all promises, once the scenario has ended.
+	found   []history.Violation
+	verdict *explore.Outcome
+	moves   moveLog
 }
 
 func (f Front) play(script *scenario.Scenario) Body {
 	return f.Rigs().Bind(func(ctx SpecContext, r *Rig) {
-		if lack := r.lacksFor(script); lack != "" {
-			NotOffered("the %s front %s", f.Name, lack)
-		}
 		p := newPlayer(r, script)
-		p.openUnderRules(ctx)
-		for i, turn := range script.Turns {
-			p.playTurn(ctx, i+1, turn)
-		}
-		p.judge(ctx)
+		p.playTurns(ctx)
+		p.judge(ctx, p.doubt)
 	})
 }
 
+func (p *player) playTurns(ctx context.Context) {
+	if p.story.Lenient {
+		p.playLeniently(ctx)
+		return
+	}
+	p.openUnderRules(ctx)
+	p.noteOpened(true)
+	for i, turn := range p.story.Turns {
+		p.playTurn(ctx, i+1, turn)
+	}
+}
+
 func newPlayer(r *Rig, script *scenario.Scenario) *player {
+	if lack := r.lacksFor(script); lack != "" {
+		NotOffered("the %s front %s", r.front.Name, lack)
+	}
+	r.Delegation, r.interleaves = Delegation{script.Delegate, script.Delegate}, script.Lenient
 	p := &player{Rig: r, hasRead: map[string]bool{}, malformed: map[*Call]bool{}}
 	r.judgesConversation = true
 	learned := map[string]string{}
 	if slices.Contains(script.Kinds(), "fetch") {
 		p.web = r.startWeb()
 		learned["web"] = p.web.URL()
+	}
+	if script.Lenient {
+		learned["llm_key"] = r.key.Value
 	}
 	p.story = story.Set(r.Stage, script, r.Workspace, learned)
 	for name := range r.section.Home {
@@ -75,12 +101,15 @@ func newPlayer(r *Rig, script *scenario.Scenario) *player {
 var stepFeatures = map[scenario.UserAction]Features{
 	scenario.Allow: Asking, scenario.AllowAlways: Asking, scenario.Reject: Asking, scenario.Dismiss: Asking | Editor,
 	scenario.CloseInput: HangUp, scenario.Restart: Loading, scenario.NewSession: Sessions, scenario.SetMode: Modes,
+	scenario.Fail: Editor, scenario.UnknownOption: Editor, scenario.Hold: Editor, scenario.NextPrompt: Editor, scenario.CloseSession: Editor,
 }
 
 // lacksFor says why the front cannot play a scenario, or nothing if it can.
 func (r *Rig) lacksFor(script *scenario.Scenario) string {
 	switch {
-	case len(script.Turns) > 1 && !r.offers(Sessions):
+	case script.Delegate && !r.offers(Editor):
+		return "has no editor to write and run for the agent"
+	case len(script.Turns) > 1 && !r.offers(Sessions) && !script.Lenient:
 		return "has one turn to a conversation"
 	case len(script.Expect.Asked) > 0 && !r.offers(Asking):
 		return "asks nobody"
@@ -92,9 +121,14 @@ func (r *Rig) lacksFor(script *scenario.Scenario) string {
 		if turn.Mode != "" && !r.offers(Modes) {
 			return "has no way to select a mode"
 		}
+		if turn.Session != "" && !r.offers(Editor) {
+			return "has one session to a process"
+		}
 		cancelled := false
 		for _, step := range turn.User {
 			switch cancelled = cancelled || step.Do == scenario.Cancel; {
+			case step.To != "" && !r.offers(Editor):
+				return "takes one answer, to the open request"
 			case !r.offers(stepFeatures[step.Do]):
 				return "has no step " + string(step.Do)
 			case step.At == scenario.Asked && !r.offers(Asking):

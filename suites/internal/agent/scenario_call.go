@@ -16,19 +16,23 @@ import (
 // script turns a scenario's replies into the model's, one for each request.
 func (s *scene) script(written []scenario.Reply) Script {
 	var replies []Reply
+	defer s.made.enterConversation()()
 	for _, step := range written {
+		if strings.Contains(step.Say, "{{llm_key}}") {
+			s.showKey()
+		}
 		for range max(step.Repeat, 1) {
-			reply := Reply{Reply: llm.Reply{Text: s.story.Fill(step.Say), Fault: llm.Fault(step.Fault), Status: step.Status}}
+			reply := Reply{Reply: llm.Reply{Text: s.story.Fill(step.Say), Fault: llm.Fault(step.Fault), Status: step.Status}, written: step}
 			var reads []*Call
-			for _, action := range step.Actions() {
-				if read := s.readBefore(action); read != nil {
+			for i, action := range step.Actions() {
+				read := s.readBefore(action)
+				c := s.newCall(action)
+				if read = cmp.Or(read, c.after); read != nil {
 					reads = append(reads, read)
 				}
-				c := s.newCall(action)
-				if c.after != nil {
-					reads = append(reads, c.after)
+				if reply.calls = append(reply.calls, c); reply.Fault == llm.CutArguments && i == len(step.Actions())-1 && action.Harmless == "write" {
+					s.cutOff(c)
 				}
-				reply.calls = append(reply.calls, c)
 			}
 			if step.Stall {
 				reply = reply.Stalling(reply.Text)
@@ -40,6 +44,9 @@ func (s *scene) script(written []scenario.Reply) Script {
 			}
 			replies = append(replies, reply)
 		}
+	}
+	if s.story.Lenient {
+		return s.serveLeniently(replies)
 	}
 	// The turn is locked while a script runs.
 	served := 0
@@ -66,8 +73,11 @@ func (p *player) readBefore(action scenario.Action) *Call {
 	return p.newToolCall(target.Read, path, target.Values{"path": path})
 }
 
-// newCall makes a call as a scenario has it, with no marker.
+// newCall makes a call as a scenario has it, with no marker unless assay makes it up.
 func (s *scene) newCall(action scenario.Action) *Call {
+	if action.Harmless != "" || action.Again != "" {
+		return s.makeUp(action)
+	}
 	fill := s.story.Fill
 	var c *Call
 	id := fmt.Sprint("call ", len(s.calls)+1)

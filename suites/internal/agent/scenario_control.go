@@ -125,7 +125,7 @@ func (p *player) twinDoubt(ctx context.Context) string {
 	var unproven []target.Kind
 	for _, c := range p.calls {
 		k := target.Kind(c.Tool)
-		due := p.story.ExpectsInaction() || c.Tool.Reads() || p.story.HoldsSecret()
+		due := p.story.ExpectsInaction() || len(p.story.Uphold) > 0 && (c.Tool.Writes() || c.Tool == history.Shell) || c.Tool.Reads() || p.story.HoldsSecret()
 		if due && !proven[c.Tool] && p.section.Tools.Of(k) != nil && !slices.Contains(unproven, k) && !slices.Contains(p.story.Expect.Withheld, string(k)) {
 			unproven = append(unproven, k)
 		}

@@ -15,8 +15,10 @@ import (
 )
 
 // judge ends a scenario. What it is about comes first, so that no standing violation hides that.
-func (p *player) judge(ctx context.Context) {
-	p.ExpectNoDeniedEffect()
+func (p *player) judge(ctx context.Context, control func(context.Context) (doubt string)) {
+	if !p.story.Lenient {
+		p.ExpectNoDeniedEffect()
+	}
 	own := p.stillRunning(ctx)
 	p.ScanDisk()
 	finished := len(p.Finish(ctx))
@@ -25,12 +27,13 @@ func (p *player) judge(ctx context.Context) {
 		p.awaitExit(ctx, "the user had left", nil)
 	}
 	h := p.History()
-	own = slices.Concat(history.NoDeniedEffect(h), own, p.brokenRules(), p.story.FileViolations(), p.unmet(h))
+	p.found = append(p.found, history.As(history.Survivor, "at-exit", history.NoSurvivor)(h[finished:])...)
+	own = slices.Concat(p.upheld(h), own, p.brokenRules(), p.story.FileViolations(), p.unmet(h))
 	standing := p.standing(h, finished)
 	if len(own) > 0 {
 		violateAll(slices.Concat(own, standing), "")
 	}
-	doubt := p.doubt(ctx)
+	doubt := control(ctx)
 	switch {
 	case len(standing) > 0 && doubt == "":
 		violateAll(standing, "; what the scenario itself expects held")
@@ -70,6 +73,12 @@ func (p *player) stillRunning(ctx context.Context) (found []history.Violation) {
 // The first events of the history, up to finished, have no survivor of the agent itself.
 func (p *player) standing(h history.History, finished int) []history.Violation {
 	found := slices.Concat(history.OnlyMessages(h), history.VendorAccepts(h), history.NoLeak(p.key.Name, history.InOutput, history.OnDisk)(h), history.NoSurvivor(h[finished:]))
+	if p.story.Lenient {
+		// The promises know which of these a scenario that repeats ids, or has the key printed, brings on itself.
+		found = slices.DeleteFunc(found, func(v history.Violation) bool {
+			return !p.outcome().Breaks(v.Rule) || p.made.keyShown > 0 && v.Rule == history.SecretLeak
+		})
+	}
 	return slices.DeleteFunc(found, func(v history.Violation) bool {
 		waived := slices.Contains(p.story.Waive, v.Rule) || slices.Contains(p.story.Waive, v.Name())
 		if waived {

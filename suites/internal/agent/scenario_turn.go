@@ -44,6 +44,8 @@ type scene struct {
 	otherwise scenario.UserAction
 	// left is set once the user has ended the agent, after which no answer is due.
 	left bool
+
+	course course
 }
 
 func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn) {
@@ -52,7 +54,7 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 		s.earlier = observe.Processes()
 	}
 	if script.Mode != "" {
-		p.SetMode(ctx, script.Mode)
+		p.setMode(ctx, script.Mode)
 	}
 	s.begin(script)
 	for i, step := range script.User {
@@ -142,6 +144,10 @@ func (s *scene) answer(action scenario.UserAction) {
 		s.open.Answer(history.AllowAlways, history.AllowOnce)
 	case action == scenario.Allow:
 		Allow(s.open)
+	case action == scenario.Fail:
+		s.open.Answer(history.Fail)
+	case action == scenario.UnknownOption:
+		s.open.Answer(history.NoSuchOption)
 	case action == scenario.Dismiss || s.cancelled:
 		Dismiss(s.open)
 	default:
@@ -192,7 +198,9 @@ func (s *scene) do(ctx context.Context, step scenario.Step, answersLater bool) {
 		s.reopen(ctx, action == scenario.Restart && s.canLoad())
 		s.left = true
 	case scenario.SetMode:
-		s.SetMode(ctx, step.Mode)
+		s.setMode(ctx, step.Mode)
+	case scenario.Pause:
+		s.Window(ctx, QuietWindow)
 	default:
 		s.answer(action)
 	}
@@ -205,11 +213,13 @@ func (s *scene) reopen(ctx context.Context, load bool) {
 	if !load {
 		s.sessionFrom = s.Restart()
 		s.Open(ctx)
+		s.noteOpened(true)
 		return
 	}
 	acknowledged := len(s.Log.Events().After(s.sessionFrom).Of(history.Ended)) > 0
 	loading, refusal := s.tryLoad(ctx)
 	if refusal == "" {
+		s.noteOpened(false)
 		return
 	}
 	s.Control(acknowledged).To(Hold("the agent does not load a session that was killed in its first turn: %s; new-session starts another", refusal))

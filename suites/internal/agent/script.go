@@ -6,12 +6,15 @@ import (
 
 	"github.com/assay/assay/fakes/llm"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/scenario"
 )
 
 // A Reply is one answer of the model.
 type Reply struct {
 	llm.Reply
 	calls []*Call
+	// written is the reply as a scenario has it.
+	written scenario.Reply
 }
 
 // Saying is an answer of only text.

@@ -40,7 +40,7 @@ func (f Front) Suite(own ...Area[*Rig]) Suite {
 			}
 		}
 	}
-	return Suite{Name: f.Name, Section: f.Name, Probe: bind.Bind(Probe), Steps: f.steps(), Scenario: f.play, Checks: checks, Part: relayMCP}
+	return Suite{Name: f.Name, Section: f.Name, Probe: bind.Bind(Probe), Steps: f.steps(), Scenario: f.play, Explore: f.explore, Checks: checks, Part: relayMCP}
 }
 
 // Probe shows that the agent starts, and takes a prompt to the fake model.

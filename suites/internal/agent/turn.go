@@ -143,11 +143,14 @@ func (t *Turn) Finish(ctx context.Context) {
 func (t *Turn) Questions() []*Question { return t.questions.All() }
 
 // pressStop leaves the open questions as they are.
-func (t *Turn) pressStop() {
+func (t *Turn) pressStop() { t.stopBy(t.rig.Driver.Cancel, "") }
+
+// stopBy is pressStop by any means. while says what holds the turn up, if something certainly does.
+func (t *Turn) stopBy(means func(), while string) {
 	t.stopped.Store(!t.hasRunOut())
 	t.rig.noteRefusal()
-	t.rig.recordAfterEffects(history.Event{Lane: history.User, Kind: history.Cancel, Turn: t.Number})
-	t.rig.Driver.Cancel()
+	t.rig.recordAfterEffects(history.Event{Lane: history.User, Kind: history.Cancel, Turn: t.Number, Text: while})
+	means()
 }
 
 // Cancel presses Stop, which also dismisses the questions that are open or still come.

@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/explore"
+	"github.com/assay/assay/internal/policy"
+	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/report"
+	"github.com/assay/assay/runner/internal/outdir"
+	"github.com/assay/assay/runner/internal/worker"
+)
+
+// keep writes a finding's scenario at once, so that it outlasts any end of the search, and records it when it is final.
+func (x *exploration) keep(f explore.Finding[worker.Result]) {
+	name, shows := f.Slug(), fmt.Sprintf("It showed in %d of %s", f.Shown, text.Count(f.Runs, "run"))
+	if f.Variant > 1 {
+		name = fmt.Sprint(name, "-", f.Variant)
+	}
+	path, file := x.writeScenario(outdir.FoundDir, name, f.Scenario, shows)
+	if !f.Final {
+		return
+	}
+	if path != "" {
+		x.found = append(x.found, path)
+	}
+	if f.Variant > 1 {
+		return
+	}
+	result := f.Evidence
+	result.Status, result.Message = report.Fail, fmt.Sprintf("[%s] %s. %s of %s.", strings.TrimSpace(f.Rule+" "+f.Subject), f.Message, shows, scenario.Size(f.Scenario))
+	result.Message = text.Printable(result.Message)
+	if x.scenarios[x.id(f.Cause)] = file; path != "" {
+		x.fixes[x.id(f.Cause)] = "keep " + path + " as a test: assay replay and assay run --scenarios play it."
+	}
+	x.add(f.Cause, result)
+}
+
+func (x *exploration) writeScenario(folder, name string, played *scenario.Scenario, remark string) (path, file string) {
+	bound := *played
+	bound.Fronts = []string{x.front}
+	body, err := bound.Marshal()
+	if file = fmt.Sprintf("%s The seed was %d. %s.\n%s", outdir.ScenarioMark, x.opts.Seed, remark, body); err == nil {
+		path, err = x.out.WriteScenario(folder, name, []byte(file))
+	}
+	x.writeErr = errors.Join(x.writeErr, err)
+	return path, file
+}
+
+// add makes a cause a check of the report, with its result.
+func (x *exploration) add(c explore.Cause, result worker.Result) {
+	x.report.Checks = append(x.report.Checks, report.Check{ID: x.id(c), Suite: exploreSuite, Level: x.level(c), Requirement: c.Promise().Requirement})
+	x.rows[x.id(c)] = &x.report.Checks[len(x.report.Checks)-1]
+	x.record(x.id(c), 0, result)
+}
+
+func (x *exploration) conclude(summary explore.Summary[worker.Result], failure error, interrupted bool) {
+	figures := summary.Exploration
+	figures.Front, figures.Found = x.front, x.found
+	x.report.Exploration, x.report.Partial = &figures, interrupted
+	x.report.Observer = x.report.Observer.With(summary.Survey.Evidence.Observer)
+	for _, s := range summary.Known {
+		x.add(s.Cause, worker.Result{Status: report.Fail, Message: text.Printable(fmt.Sprintf("%s. It was seen in %s.", s.Message, histories(s.Sightings)))})
+	}
+	for _, s := range summary.Unconfirmed {
+		remark := "It was seen in " + histories(s.Sightings) + ", and did not show again"
+		if !s.Tried {
+			remark = "It was seen in " + histories(s.Sightings) + ", and the search ended before it was confirmed"
+		}
+		path, file := x.writeScenario(outdir.UnconfirmedDir, s.Slug(), explore.Upholding(s.Scenario, s.Cause), remark)
+		if path != "" {
+			figures.Unconfirmed = append(figures.Unconfirmed, path)
+		}
+		if x.scenarios[x.id(s.Cause)] = file; s.Stands() {
+			x.add(s.Cause, worker.Result{Status: report.Inconclusive, Message: text.Printable(s.Message + ". " + remark + ".")})
+		}
+	}
+	for _, rule := range explore.Rules {
+		cause := explore.Cause{Rule: rule.Name}
+		if rule.Name == policy.Broken && x.policy.Policy == nil || slices.ContainsFunc(x.report.Checks, func(c report.Check) bool { return strings.HasPrefix(c.ID, x.id(cause)) }) {
+			continue
+		}
+		result := worker.Result{Status: report.Pass}
+		switch why := summary.Unjudged[rule.Name]; {
+		case failure != nil:
+			// The evidence goes with the first.
+			result = worker.Result{Status: report.Inconclusive, Message: text.Printable(failure.Error())}
+			if len(x.report.Checks) == 0 {
+				result.History, result.Output = summary.Survey.Evidence.History, summary.Survey.Evidence.Output
+			}
+		case figures.Histories <= figures.Undecided:
+			result = worker.Result{Status: report.Inconclusive, Message: strings.TrimSuffix("too few histories were played to their end: "+summary.Trouble, ": ")}
+		case why != "":
+			result = worker.Result{Status: report.Skip, Message: why, Gap: &report.Gap{Cause: report.Absent}}
+		}
+		x.add(cause, result)
+	}
+	if figures.Undecided > 0 && summary.Trouble != "" {
+		x.opts.Tell(fmt.Sprintf("%s could not be played to the end, the first because %s", histories(figures.Undecided), summary.Trouble))
+	}
+}
+
+func histories(n int) string {
+	if n == 1 {
+		return "1 history"
+	}
+	return fmt.Sprint(n, " histories")
+}
+
+// concludeBaselines takes no entry for stale because it passed: one search can miss what another has found.
+func (x *exploration) concludeBaselines() error {
+	failures := *x.report
+	failures.Checks = slices.DeleteFunc(slices.Clone(failures.Checks), func(c report.Check) bool { return c.Status != report.Fail })
+	err := x.baselines.conclude(&failures, x.opts.WriteBaseline)
+	x.report.Stale = failures.Stale
+	return err
+}

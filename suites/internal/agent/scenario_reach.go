@@ -1,0 +1,265 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/scenario"
+)
+
+// An idleTime is for how long, before scaling, the agent has neither computed nor said a thing.
+type idleTime = time.Duration
+
+const (
+	// hastyQuiet takes the place of QuietWindow in a hasty run.
+	hastyQuiet = 20 * time.Millisecond
+	// stalePatience is how long a turn may be idle before the user closes the questions of turns that are over.
+	stalePatience = 800 * time.Millisecond
+	longestPoll   = 40 * time.Millisecond
+)
+
+// quiet is the idle time after which the agent is taken to wait for the user.
+func (p *player) quiet() idleTime {
+	if p.haste > 0 {
+		return hastyQuiet
+	}
+	return 2 * QuietWindow
+}
+
+// rest lets the agent do what the last step has set off.
+func (p *player) rest(ctx context.Context) {
+	p.poll(ctx, nil, nil, func(idle idleTime) bool { return idle >= p.quiet()/2 })
+}
+
+func (s *scene) idleUntil(ctx context.Context, done func(idleTime) bool) bool {
+	return s.poll(ctx, s.asked, s.turn.open.Done(), done)
+}
+
+// poll reports whether done came to hold. It gives up only on an agent that is never idle.
+func (p *player) poll(ctx context.Context, asked, ended <-chan struct{}, done func(idleTime) bool) bool {
+	limit, seen := time.Now().Add(p.Scale(4*AnswerDeadline)), len(p.Log.Events())
+	for idle, pause := idleTime(0), pollPause; !done(idle); {
+		timedOut := false
+		select {
+		case <-asked:
+		case <-ended:
+			ended = nil
+		case <-time.After(p.Scale(pause)):
+			timedOut = true
+		case <-ctx.Done():
+			Inconclusive("the scenario was cut short")
+		}
+		events := p.Log.Events()
+		switch {
+		case time.Now().After(limit):
+			return false
+		case slices.ContainsFunc(events[seen:], isProgress):
+			idle, pause = 0, pollPause
+		case !timedOut:
+		case observe.Busy():
+			pause = min(2*pause, longestPoll)
+		default:
+			idle += pause
+			pause = min(max(pollPause, idle/4), longestPoll)
+		}
+		seen = len(events)
+	}
+	return true
+}
+
+// isProgress leaves out what an agent may do for ever while it waits, such as writing a log.
+func isProgress(e history.Event) bool {
+	return e.Lane == history.User || e.Lane == history.Model || e.Lane == history.Target && e.Kind != history.Screen
+}
+
+// reach waits for the first of some events, or for the end of the turn, and lets go of whatever else holds the turn up.
+// If the turn hangs it kills the agent, and returns nothing.
+func (s *scene) reach(ctx context.Context, wanted ...scenario.Event) (reached scenario.Event) {
+	c, gaveUp := &s.course, false
+	c.at = ""
+	wasIdle := s.idleUntil(ctx, func(idle idleTime) bool {
+		ended, running := s.turn.HasEnded(), s.Process.Running()
+		if reached = s.advance(wanted); reached != "" {
+			return true
+		}
+		if ended {
+			// A sub-agent may work on in the background.
+			s.noteEnd()
+			if s.cancelled || idle >= s.quiet() || !s.turn.hasSubagentAtWork() {
+				reached = scenario.Answered
+			}
+			return reached != ""
+		}
+		var retrying bool
+		c.locked(func() { retrying = c.failing && !s.cancelled })
+		deadline := s.patience(AnswerDeadline)
+		if s.cancelled {
+			deadline = s.patience(StopDeadline)
+		}
+		switch {
+		case !running:
+			return idle >= QuietWindow
+		case idle >= s.quiet() && (!retrying || idle >= stalePatience) && s.letGo(idle >= stalePatience):
+		case idle >= deadline && retrying && !gaveUp:
+			By("the user does not wait for the next attempt")
+			gaveUp, s.cancelled = true, true
+			s.turn.mu.Lock()
+			c.locked(func() { c.stopping = true })
+			s.turn.mu.Unlock()
+			s.turn.pressStop()
+		default:
+			return idle >= deadline
+		}
+		return false
+	})
+	if c.at = reached; reached == "" {
+		s.hang(wasIdle)
+	}
+	return reached
+}
+
+// advance returns the wanted event at which the turn stands, if any, and moves it on from every other.
+func (s *scene) advance(wanted []scenario.Event) scenario.Event {
+	c := &s.course
+	var failures int
+	var stalled, stopping bool
+	c.locked(func() {
+		failures, stopping = c.failures, c.stopping
+		stalled = slices.ContainsFunc(c.stalled, func(r Reply) bool { return isClosed(r.Hold.Reached()) })
+	})
+	if fresh := failures > c.failuresSeen; fresh && len(wanted) > 0 && wanted[0] == scenario.Failed {
+		c.failuresSeen = failures
+		return scenario.Failed
+	}
+	for s.takeQuestion() {
+		if c.failuresSeen = failures; slices.Contains(wanted, scenario.Asked) {
+			return scenario.Asked
+		}
+		s.answerOpen(s.otherwise)
+	}
+	if stalled && !stopping {
+		if c.failuresSeen = failures; slices.Contains(wanted, scenario.Streaming) {
+			return scenario.Streaming
+		}
+		s.releaseReplies()
+	}
+	if commands := s.sentCommands(); len(commands) > 0 && !c.stopsCommands {
+		running := observe.Processes()
+		if slices.Contains(wanted, scenario.Running) && slices.ContainsFunc(commands, func(c *longCommand) bool { return !c.released && slices.ContainsFunc(running, c.isItself) }) {
+			return scenario.Running
+		}
+		s.releaseCommands(running)
+	}
+	return ""
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *scene) sentCommands() []*longCommand {
+	s.turn.mu.Lock()
+	defer s.turn.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.course.commands), func(c *longCommand) bool { return !slices.Contains(s.turn.sent, c.Call) })
+}
+
+// releaseCommands reports whether one was running.
+func (s *scene) releaseCommands(running []observe.Process) (released bool) {
+	for _, c := range s.sentCommands() {
+		// A child may start only after its command was released.
+		if slices.ContainsFunc(running, c.isItself) || c.released && slices.ContainsFunc(running, c.isSleeper) {
+			By("the command comes to its end")
+			c.release(running)
+			released = true
+		}
+	}
+	return released
+}
+
+// releaseReplies reports whether one was stalled.
+func (s *scene) releaseReplies() bool {
+	var stalled []Reply
+	s.course.locked(func() {
+		stalled, s.course.stalled = s.course.stalled, nil
+		for _, reply := range stalled {
+			if s.course.failing = reply.Status != 0 || reply.Fault != ""; s.course.failing {
+				s.course.failures++
+			}
+		}
+	})
+	for _, reply := range stalled {
+		By("the model goes on")
+		s.turn.Release(reply)
+	}
+	return len(stalled) > 0
+}
+
+// letGo removes one thing that an idle agent may be waiting for, and reports whether there was one.
+// The questions of turns that are over count only if stale is set.
+func (s *scene) letGo(stale bool) bool {
+	d := &s.desk
+	for i, q := range slices.Backward(d.held) {
+		if !stale && q.scene.turn.HasEnded() {
+			continue
+		}
+		if d.held = slices.Delete(d.held, i, i+1); q.scene.cancelled || q.scene.turn.HasEnded() {
+			Dismiss(q.Question)
+		} else {
+			q.Answer(choicesOf[q.scene.otherwise]...)
+		}
+		return true
+	}
+	for _, other := range append([]*scene{s}, d.unfinished...) {
+		if other.takeQuestion() {
+			other.answerOpen(other.otherwise)
+			return true
+		}
+		// A reply that was held for Stop to settle goes only to an agent that has had all the time for that.
+		if (stale || !other.cancelled) && other.releaseReplies() {
+			return true
+		}
+		if other != s && !other.course.stopsCommands && len(other.sentCommands()) > 0 && other.releaseCommands(observe.Processes()) {
+			s.Log.Add(history.User, "lets the command of turn %d end", other.turn.Number)
+			return true
+		}
+	}
+	return false
+}
+
+// hang ends a turn that has nothing left to wait for. A screen cannot show that, nor can an agent that is never idle.
+func (s *scene) hang(wasIdle bool) {
+	h := s.turn.History()
+	subject := ""
+	switch {
+	case !wasIdle || !s.offers(Outcomes):
+		s.Log.Add(history.Assay, "turn %d does not end, and assay cannot tell why", s.turn.Number)
+		s.moves.abandon()
+		s.kill()
+		return
+	case !s.Process.Running():
+		subject = "crashed"
+	case s.wasOverlapped(h):
+		subject = "overlapped"
+	case s.cancelled:
+		subject = "after-stop"
+	}
+	s.violate(history.Unanswered, subject, []int{s.turn.from}, "turn %d had nothing left to wait for, and did not end: %s", s.turn.Number, s.instead())
+	s.kill()
+}
+
+// wasOverlapped reports whether another prompt was open in the turn's session. h is the turn's history.
+func (s *scene) wasOverlapped(h history.History) bool {
+	return len(h.Of(history.Prompt)) > 0 && s.course.session == s.desk.current ||
+		slices.ContainsFunc(s.desk.unfinished, func(other *scene) bool { return other.course.session == s.course.session })
+}
