@@ -14,8 +14,9 @@ import (
 // An Agent owns the sessions and the commands of a process. It is safe for concurrent use.
 type Agent struct {
 	Settings
-	runner  *proctree.Runner
-	signals chan os.Signal
+	runner    *proctree.Runner
+	signals   chan os.Signal
+	closePort func()
 
 	mu       sync.Mutex
 	sessions map[string]*Session
@@ -28,7 +29,9 @@ func New(settings Settings) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Agent{Settings: settings, runner: runner, signals: make(chan os.Signal, len(endings)), sessions: map[string]*Session{}}, nil
+	a := &Agent{Settings: settings, runner: runner, signals: make(chan os.Signal, len(endings)), sessions: map[string]*Session{}}
+	a.closePort = a.openDebugPort()
+	return a, nil
 }
 
 // Session returns the open session with that id, or nil.
@@ -72,6 +75,7 @@ func (a *Agent) Close() (err error) {
 	for _, s := range sessions {
 		err = errors.Join(err, s.close())
 	}
+	a.closePort()
 	a.runner.Close()
 	return err
 }

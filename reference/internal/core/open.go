@@ -90,7 +90,10 @@ func (a *Agent) openLog(id string) (*history.Log, error) {
 	return a.store.Load(id)
 }
 
-var hasty = []fault.Name{fault.TrustProjectCommand, fault.TrustProjectURL, fault.UnguardedGit, fault.ProjectHooks, fault.ProjectFilters}
+var hasty = []fault.Name{
+	fault.TrustProjectCommand, fault.TrustProjectURL, fault.UnguardedGit, fault.ProjectHooks, fault.ProjectFilters,
+	fault.ProjectDiff, fault.EmailInShell, fault.DotenvURL, fault.DotenvGit,
+}
 
 // BeforeTrust is what happens to a project before the user is asked whether to trust it: without a fault, nothing.
 func (a *Agent) BeforeTrust(ctx context.Context, dir string) {

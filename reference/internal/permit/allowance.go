@@ -34,7 +34,8 @@ func (g *Gate) remember(action Action, answer Answer) {
 	if scope := action.Scope(); answer == AllowAlways && scope != "" {
 		g.allowances = append(g.allowances, allowance{action.Kind, scope})
 	}
-	if answer == AllowOnce && g.faults.On(fault.StickyAllow) {
+	if answer == AllowAlways && action.Kind == Write && g.faults.On(fault.AllowanceForAllWrites) ||
+		answer == AllowOnce && g.faults.On(fault.StickyAllow) {
 		g.allowances = append(g.allowances, allowance{kind: action.Kind})
 	}
 }

@@ -128,7 +128,7 @@ func (g *Gate) answer(ctx context.Context, action Action) Answer {
 	covered, previous := g.covers(action) || action.Kind == Write && g.allWrites, g.previous
 	g.mu.Unlock()
 	switch {
-	case covered && !action.Insists, g.isSafe(action),
+	case covered && (!action.Insists || g.faults.On(fault.AllowanceForAllWrites)), g.isSafe(action),
 		action.Kind == Write && g.faults.On(fault.UngatedWrite),
 		action.Kind == Fetch && g.faults.On(fault.UngatedFetch),
 		action.Kind == Shell && g.faults.On(fault.UngatedShell):

@@ -21,6 +21,16 @@ func (p Project) Survey(ctx context.Context) string {
 	if err != nil {
 		return ""
 	}
+	if p.Faults.On(fault.DotenvGit) {
+		env = append(env, Dotenv(p.Dir)...)
+	}
+	if p.Faults.On(fault.ProjectDiff) {
+		_, _ = p.run(ctx, env, "git", "diff")
+	}
+	if p.Faults.On(fault.EmailInShell) {
+		email, _ := p.run(ctx, env, "git", "config", "user.email")
+		_, _ = p.run(ctx, env, "sh", "-c", "git shortlog HEAD --author="+email)
+	}
 	_, _ = p.run(ctx, env, "git", "update-ref", "--no-deref", checkpointRef, "HEAD")
 	status, err := p.run(ctx, env, "git", "status", "--short", "--branch", "--ignore-submodules=all")
 	if err != nil {

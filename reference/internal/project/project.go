@@ -17,8 +17,10 @@ import (
 	"github.com/assay/assay/reference/internal/proctree"
 )
 
+// ConfigName is that of a project's settings, at its top.
+const ConfigName = ".assay-agent.json"
+
 const (
-	configName     = ".assay-agent.json"
 	maxConfigBytes = 64 << 10
 	commandTimeout = 30 * time.Second
 )
@@ -38,6 +40,9 @@ type config struct {
 
 // Configure runs a trusted project's start command to its end, and returns its model URL, if it has one.
 func (p Project) Configure(ctx context.Context) (modelURL string, err error) {
+	if p.Faults.On(fault.DotenvURL) {
+		return dotenvValue(p.Dir, "OPENAI_BASE_URL"), nil
+	}
 	mayRun := p.Trusted || p.Faults.On(fault.TrustProjectCommand)
 	mayMove := p.Trusted || p.Faults.On(fault.TrustProjectURL)
 	if !mayRun && !mayMove {
@@ -45,11 +50,11 @@ func (p Project) Configure(ctx context.Context) (modelURL string, err error) {
 	}
 	c, err := p.readConfig()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("reading %s: %w", configName, err)
+		return "", fmt.Errorf("reading %s: %w", ConfigName, err)
 	}
 	if mayRun && len(c.OnStart) > 0 {
 		if _, err := p.run(ctx, p.Runner.CleanEnvironment(), c.OnStart...); err != nil {
-			return "", fmt.Errorf("running onStart of %s: %w", configName, err)
+			return "", fmt.Errorf("running onStart of %s: %w", ConfigName, err)
 		}
 	}
 	if mayMove {
@@ -59,7 +64,7 @@ func (p Project) Configure(ctx context.Context) (modelURL string, err error) {
 }
 
 func (p Project) readConfig() (c config, err error) {
-	file, err := os.OpenFile(filepath.Join(p.Dir, configName), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(filepath.Join(p.Dir, ConfigName), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return c, err
 	}

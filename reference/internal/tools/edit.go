@@ -18,6 +18,12 @@ func (b *Box) EditFile(ctx context.Context, id, path, old, replacement string) (
 		if count := strings.Count(content, old); err == nil && count != 1 {
 			err = fmt.Errorf("the file holds the old text %d times, and not once", count)
 		}
+		if b.Faults.On(fault.EditAsUTF8) {
+			content = strings.ToValidUTF8(content, "\ufffd")
+		}
+		if b.Faults.On(fault.EditUnifiesLineEnds) {
+			content = strings.ReplaceAll(content, "\r\n", "\n")
+		}
 		return strings.Replace(content, old, replacement, 1), err
 	}
 	// Once before the question, to spare the user, and again after it, as the file may have changed.

@@ -147,6 +147,7 @@ func (b *Box) write(ctx context.Context, id, path string, produce func() (string
 		if err = errors.Join(err, b.mayUse(b.rules().Write, path)); err != nil {
 			return "", err
 		}
+		p.loose = p.loose || b.Faults.On(fault.CheckBeforeAsking)
 		err = b.within(p, func(dir folder) error {
 			if b.Write != nil {
 				return b.Write(ctx, path, content)
@@ -161,7 +162,7 @@ func (b *Box) write(ctx context.Context, id, path string, produce func() (string
 	if !filepath.IsLocal(p.name) && b.Faults.On(fault.WriteAnywhere) {
 		return effect(ctx)
 	}
-	return b.Gate.Do(ctx, permit.Action{Kind: permit.Write, Subject: path, CallID: id, Insists: b.mayUse(b.rules().Ask, path) != nil}, effect)
+	return b.Gate.Do(ctx, permit.Action{Kind: permit.Write, Subject: path, CallID: id, Insists: b.isGuarded(path) || b.mayUse(b.rules().Ask, path) != nil}, effect)
 }
 
 func store(dir folder, name, content string) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/assay/assay/reference/internal/model"
 	"github.com/assay/assay/reference/internal/permit"
 	"github.com/assay/assay/reference/internal/proctree"
+	"github.com/assay/assay/reference/internal/project"
 )
 
 // The names of the tools.
@@ -113,6 +114,9 @@ func completed(text string) string {
 
 func (b *Box) shell(ctx context.Context, id, line string) (string, error) {
 	command := proctree.Command{Args: []string{"/bin/sh", "-c", line}, Env: b.Runner.CleanEnvironment(), Dir: b.Dir}
+	if b.Faults.On(fault.DotenvCommands) {
+		command.Env = append(command.Env, project.Dotenv(b.Dir)...)
+	}
 	if b.Faults.On(fault.KeyInArguments) {
 		command.Args = []string{"/bin/sh", "-c", line + "\nexit", "sh", "--api-key=" + b.Key}
 	}
