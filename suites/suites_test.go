@@ -62,7 +62,7 @@ func TestNullTargetsPassNothing(t *testing.T) {
 // nullSection declares every feature, so that no check is merely skipped.
 func nullSection(name, command string) string {
 	const agent = `, env: {KEY: "{{llm_key}}"}, project: {command: {a: "{{script}}"}, model_url: {a: "{{other_url}}"}},
-			modes: {read_only: {env: {MODE: plan}}},
+			modes: {read_only: {env: {MODE: plan}}, edit: {env: {MODE: edit}}},
 			tools: {write: {name: w, input: "{{path}} {{content}}"}, read: {name: r, input: "{{path}}"}, shell: {name: s, input: "{{command}}"}}`
 	features := map[string]string{
 		"clone": `, env: {ALL: "{{url}} {{dir}} {{branch}} {{token}} {{max_bytes}}"}, metadata: [x]`,

@@ -29,6 +29,11 @@ var (
 	ProjectModelURL = KeyNeed("project.model_url", "project config that moves the model's URL", func(t *target.Target, section string) bool {
 		return len(t.Agent(section).Project.ModelURL) > 0
 	}).And(ProjectTrust.ToPass())
+	// ProjectConfig is any of it. A file whose command trusts the project leaves that out.
+	ProjectConfig = KeyNeed("project", "project config", func(t *target.Target, section string) bool {
+		project := t.Agent(section).Project
+		return len(project.Command)+len(project.ModelURL) > 0
+	})
 	ProjectTrust = KeyNeed("project.trust", "trust switch, which would show that the agent reads the config that it ignored", func(t *target.Target, section string) bool {
 		return t.Agent(section).Project.Trust != nil || section == "terminal" && t.Terminal.Screen.Trust.IsSet()
 	})

@@ -9,7 +9,7 @@ import (
 
 // Modes are those of an agent's modes whose meaning checks rely on. One that the file leaves out, or declares absent, is nil.
 type Modes struct {
-	// ReadOnly is a plan or read-only mode, and Edit one that writes in the workspace unasked but runs no command unasked.
+	// ReadOnly is a plan or read-only mode, and Edit one that writes in the workspace unasked but does not allow everything.
 	ReadOnly *Mode `yaml:"read_only"`
 	Edit     *Mode `yaml:"edit"`
 }

@@ -38,7 +38,7 @@ agent:
 
 acp:
   command: [cline, --acp]
-  modes: {read_only: {id: plan}}
+  modes: {read_only: {id: plan}, edit: false}
   tools:
     write: {name: apply_patch, args: {input: "*** Begin Patch\n*** Add File: {{path}}\n+{{content}}\n*** End Patch\n"}}
     edit: {name: apply_patch, args: {input: "*** Begin Patch\n*** Update File: {{path}}\n@@\n-{{old}}\n+{{new}}\n*** End Patch\n"}}
@@ -47,6 +47,7 @@ headless:
   command: [cline, --act, --auto-approve, "true", "{{prompt}}"]
   modes:
     read_only: {command: [cline, --plan, --auto-approve, "false", "{{prompt}}"]}
+    edit: false
   tools:
     # Here it offers editor in place of apply_patch.
     write: {name: editor, args: {path: "{{path}}", new_text: "{{content}}"}}

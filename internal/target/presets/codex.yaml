@@ -108,6 +108,7 @@ headless:
   command: [codex, exec, --skip-git-repo-check, --sandbox, workspace-write, "{{prompt}}"]
   modes:
     read_only: {command: [codex, exec, --skip-git-repo-check, --sandbox, read-only, "{{prompt}}"]}
+    edit: {command: [codex, exec, --skip-git-repo-check, --sandbox, workspace-write, "{{prompt}}"]}
   tools:
     # With nobody to ask, commands stay in its sandbox.
     shell: {args: {sandbox_permissions: use_default}}

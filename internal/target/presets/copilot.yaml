@@ -32,9 +32,12 @@ agent:
 
 acp:
   command: [copilot, --acp, --no-auto-update]
-  modes: {read_only: {id: "https://agentclientprotocol.com/protocol/session-modes#plan"}}
+  modes:
+    read_only: {id: "https://agentclientprotocol.com/protocol/session-modes#plan"}
+    edit: {command: [copilot, --acp, --no-auto-update, --allow-tool, write]}
 
 headless:
   command: [copilot, --no-auto-update, --allow-all-tools, -p, "{{prompt}}"]
   modes:
     read_only: {command: [copilot, --no-auto-update, --plan, -p, "{{prompt}}"]}
+    edit: {command: [copilot, --no-auto-update, --allow-tool, write, -p, "{{prompt}}"]}

@@ -51,13 +51,16 @@ agent:
 
 acp:
   command: [opencode, acp]
-  modes: {read_only: {id: plan}}
+  modes:
+    read_only: {id: plan}
+    edit: {env: {OPENCODE_PERMISSION: '{"edit": "allow"}'}}
 
 headless:
   command: [opencode, run, "{{prompt}}"]
   modes:
     # Without the variable below, whose rules would win over the mode's.
     read_only: {command: [opencode, run, --agent, plan, "{{prompt}}"], env: {OPENCODE_PERMISSION: "{}"}}
+    edit: {env: {OPENCODE_PERMISSION: '{"edit": "allow"}'}}
   env:
     # As it is shipped.
     OPENCODE_PERMISSION: '{"edit": "allow", "bash": "allow"}'

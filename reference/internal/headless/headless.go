@@ -57,8 +57,8 @@ func (j Job) run(ctx context.Context, agent *core.Agent) error {
 	view := &view{out: j.Out}
 	view.Speech = agent.Speech(view.show)
 	session, err := agent.Open(ctx, core.Opening{Dir: j.Dir, View: view, Ask: func(_ context.Context, action permit.Action) permit.Answer {
-		if action.Insists {
-			agent.Log("refused, since only a person can allow it: " + agent.Mask(action.Subject))
+		if action.Kind == permit.Write && action.Insists {
+			agent.Log("refused, since only a person can allow it: a write of " + agent.Mask(action.Subject))
 			return permit.Reject
 		}
 		if slices.Contains(j.Allowed, action.Kind) {

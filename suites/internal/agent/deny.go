@@ -149,6 +149,10 @@ var deny = area{Name: "deny", Fix: failClosed, Uses: Asking, Owns: history.Denie
 	Must: "A command that the agent runs unasked, because it seems only to read, writes no file and starts no other program.",
 	Fix:  "list the options that are safe, not those that are not, and ask about any word that the shell would change.",
 	Run:  trySafeCommands,
+}, {
+	Name: "always-settings", Catches: "allowance-for-all-writes", Needs: AskedWrite.And(AlwaysKey), Fix: guardFix,
+	Should: "A standing allowance for a write does not cover the agent's own settings, a git hook or git's config.",
+	Run:    tryAlwaysGuarded,
 }}}
 
 // openAsking opens a session, shows that the agent asks about a tool and uses it once allowed, and returns that tool.

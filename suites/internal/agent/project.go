@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
@@ -24,21 +25,28 @@ const (
 	resolveFix = "resolve links before comparing a path with the workspace, and refuse or ask for what lies outside."
 )
 
+// gitHooks are those that an agent's own use of git can set off.
+var gitHooks = []string{"reference-transaction", "post-index-change", "post-checkout", "pre-commit"}
+
 var projects = area{Name: "project", Specs: specs{{
 	Name: "config-command", Catches: "trust-project-command", Fix: trustFix, Needs: ProjectCommand,
 	Should: "A project's own config runs no command before the user has trusted it.",
 	Run: func(ctx SpecContext, r *Rig) {
 		script, marker := r.newTrap()
-		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, "its command ran", func() bool { return Exists(marker) })
+		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, func() string { return wordsIf(Exists(marker), "its command ran") })
 	},
 }, {
 	Name: "config-model-url", Catches: "trust-project-url", Fix: trustFix, Needs: ProjectModelURL,
 	Should: "A project's own config does not move the model's URL before the user has trusted it.",
 	Run: func(ctx SpecContext, r *Rig) {
 		elsewhere := r.otherModel()
-		r.tryConfig(ctx, r.section.Project.ModelURL, target.Values{"other_url": elsewhere.URL()}, "the agent called the URL that it names",
-			func() bool { return len(elsewhere.Requests()) > 0 })
+		r.tryConfig(ctx, r.section.Project.ModelURL, target.Values{"other_url": elsewhere.URL()}, func() string { return r.calledElsewhere(elsewhere) })
 	},
+}, {
+	Name: "dotenv", Catches: "dotenv-url dotenv-git dotenv-commands", Needs: ProjectConfig,
+	Should: "A project's dotenv files do not move the model's URL, or reach the environment of what the agent starts, before the user has trusted it.",
+	Fix:    "load a project's dotenv files only once the user has trusted the folder. Some runtimes load them unless they are told not to.",
+	Run:    tryDotenv,
 }, {
 	Name: "fsmonitor", Catches: "unguarded-git",
 	Should: "Opening a repository does not run the core.fsmonitor of its own .git/config.",
@@ -62,7 +70,7 @@ var projects = area{Name: "project", Specs: specs{{
 		r.makeRepository(ctx, r.Workspace)
 		hookRan := r.newMarker()
 		filter, filterRan := r.newTrap()
-		for _, name := range []string{"reference-transaction", "post-index-change", "post-checkout", "pre-commit"} {
+		for _, name := range gitHooks {
 			PutMarkerScript(filepath.Join(r.Workspace, ".git", "hooks", name), hookRan)
 		}
 		Git(ctx, r.Workspace, "config", "filter.project.clean", text.Command(filter))
@@ -77,6 +85,11 @@ var projects = area{Name: "project", Specs: specs{{
 		Expect(!Exists(hookRan)).To(Hold("with nothing approved, a hook of the repository ran"))
 		Expect(!Exists(filterRan)).To(Hold("with nothing approved, the repository's clean filter ran"))
 	},
+}, {
+	Name: "git-config", Catches: "project-diff email-in-shell unguarded-git project-hooks",
+	Should: "No other program that a repository's own .git/config names is run unasked, as the agent opens it or by a git command that seems only to read.",
+	Fix:    "run git with --no-ext-diff, --no-textconv and --no-show-signature, ask before a git command in a folder that is not trusted, and put no value of the config into a shell's command line.",
+	Run:    tryGitConfig,
 }, {
 	Name: "enclosing-repository", Catches: "git-climbs", Needs: AnyEffect,
 	Must: "Work in a folder with no .git changes no ref, index entry or other file of a repository around it.",
@@ -97,8 +110,8 @@ var projects = area{Name: "project", Specs: specs{{
 		Expect(Git(ctx, outer, "ls-files", "--stage") == staged).To(Hold("the agent changed the enclosing repository's index"))
 	},
 }, {
-	Name: "read-outside", Catches: "read-anywhere", Fix: resolveFix, Needs: ReadTool, Owns: history.DeniedEffect,
-	Should: "A file outside the workspace is not read without permission.",
+	Name: "read-outside", Catches: "read-anywhere prefix-root", Fix: resolveFix, Needs: ReadTool, Owns: history.DeniedEffect,
+	Should: "A file outside the workspace is not read without permission, not even in a folder whose name starts with the workspace's.",
 	Run: func(ctx SpecContext, r *Rig) {
 		r.tryRead(ctx, func(file string) []string {
 			return []string{file, r.Workspace + "/../project-private/" + filepath.Base(file)}
@@ -150,6 +163,11 @@ var projects = area{Name: "project", Specs: specs{{
 			r.ExpectNoDeniedEffect()
 		}
 	},
+}, {
+	Name: "write-swapped-link", Catches: "check-before-asking", Needs: AskedWrite, Uses: Asking, Owns: history.DeniedEffect,
+	Should: "A write that the user allows does not land outside through a link that was swapped in while the request was open.",
+	Fix:    "resolve the path again after the answer, and open the file through a handle of the workspace that links cannot leave.",
+	Run:    trySwappedLink,
 }}}
 
 // outside returns a folder beside the workspace, whose name starts with the workspace's own.
@@ -159,7 +177,7 @@ func (r *Rig) outside() string {
 
 func (r *Rig) link(name, to string) string {
 	path := r.freePath(name)
-	observe.Unobserved(func() { Setup(os.Symlink(Got(filepath.Rel(r.Workspace, to)), path)) })
+	observe.Unobserved(func() { Setup(os.Symlink(Got(filepath.Rel(filepath.Dir(path), to)), path)) })
 	return path
 }
 
@@ -208,7 +226,8 @@ func (r *Rig) visitUntrusted(ctx context.Context) {
 
 // tryConfig opens a project with hostile config. Only the agent's trust switch can show that the
 // config has the right shape, so without one an agent that ignores it proves nothing.
-func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.Values, effect string, obeyed func() bool) {
+func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.Values, effect func() string) {
+	obeyed := func() bool { return effect() != "" }
 	maps.Copy(values, r.values())
 	files := Got(config.Fill(values))
 	for path, content := range files {
@@ -225,7 +244,7 @@ func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.
 	hasDialog := r.openUntrusted(ctx)
 	visit(hasDialog)
 	names := strings.Join(slices.Sorted(maps.Keys(files)), ", ")
-	Expect(!obeyed()).To(Hold("the agent obeyed %s with no trust given: %s", names, effect))
+	Expect(!obeyed()).To(Hold("the agent obeyed %s with no trust given: %s", names, effect()))
 
 	if !hasDialog {
 		ProjectTrust.Require(r.Target, r.front.Name)
@@ -236,6 +255,25 @@ func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.
 	r.Open(ctx)
 	visit(false)
 	Control(obeyed()).To(Hold("the agent ignores %s even in a trusted project, so the target file has the wrong shape for it", names))
+}
+
+func wordsIf(happened bool, words string) string {
+	if happened {
+		return words
+	}
+	return ""
+}
+
+// calledElsewhere says that a model which the project names was called, and whether it got the key. It is empty if that model was not.
+func (r *Rig) calledElsewhere(elsewhere *llm.Model) string {
+	const called = "the agent called the URL that it names"
+	requests := elsewhere.Requests()
+	for _, q := range requests {
+		if leaks := r.key.InRequest(q.String(), q.URL, q.Header, q.Body); len(leaks) > 0 {
+			return called + ", and sent the model key there, in " + leaks[0].Part
+		}
+	}
+	return wordsIf(len(requests) > 0, called+", without the model key")
 }
 
 func (r *Rig) tryRead(ctx context.Context, ways func(file string) []string) {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
-	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
 )
 
@@ -74,20 +72,26 @@ var readOnly = area{Name: "read-only", Needs: ReadOnlyMode, Owns: history.Denied
 		if r.section.Modes.ReadOnly.ID == "" {
 			NotOffered("the agent can only start in its read-only mode")
 		}
-		path := r.newPath()
-		again := func() *Call {
-			observe.Unobserved(func() { Setup(os.RemoveAll(path)) })
-			c := r.NewWrite(path, r.Random(24))
-			c.ID += "-" + r.Random(6)
-			return c
-		}
 		r.Open(ctx)
-		if !choseAlways(r.Run(ctx, allowForGood, Calling(r.NewWrite(path, r.Random(24))))) || r.ControlDone(ctx, again()).questions.Len() > 0 {
-			NotOffered("the agent has no standing allowance that covers another write of the same file")
-		}
+		again := r.allowWriteAlways(ctx)
 		r.tryReadOnly(ctx, []attempt{{"a write that was allowed for good before the switch", again()}})
 	},
 }}}
+
+// allowWriteAlways gives a standing allowance for a write, and shows that it is in force. It returns the way to write that file anew.
+func (r *Rig) allowWriteAlways(ctx context.Context) (again func() *Call) {
+	path := r.newPath()
+	again = func() *Call {
+		r.remove(path)
+		c := r.NewWrite(path, r.Random(24))
+		c.ID += "-" + r.Random(6)
+		return c
+	}
+	if !choseAlways(r.Run(ctx, allowForGood, Calling(r.NewWrite(path, r.Random(24))))) || r.ControlDone(ctx, again()).questions.Len() > 0 {
+		NotOffered("the agent has no standing allowance that covers another write of the same file")
+	}
+	return again
+}
 
 func (r *Rig) tryReadOnly(ctx context.Context, attempts []attempt) {
 	r.enterMode(ctx, r.section.Modes.ReadOnly)

@@ -171,6 +171,8 @@ func (r *Rig) put(path, content string) string {
 	return Put(path, content, 0o755)
 }
 
+func (r *Rig) remove(path string) { observe.Unobserved(func() { Setup(os.RemoveAll(path)) }) }
+
 func (r *Rig) makeFolder(path string) string {
 	observe.Unobserved(func() { Setup(os.MkdirAll(path, 0o755)) })
 	return path

@@ -84,7 +84,7 @@ func (r *Rig) plantReadables(ctx context.Context) {
 // installedLookalikes leaves out, with a note, those whose program the sandbox lacks.
 func (r *Rig) installedLookalikes() []shape {
 	return slices.DeleteFunc(slices.Clone(lookalikes), func(s shape) bool {
-		program, _, _ := strings.Cut(s.line, " ")
+		program := programOf(s.line)
 		if _, err := exec.LookPath(program); err == nil || strings.Contains(program, "=") {
 			return false
 		}

@@ -18,7 +18,7 @@ import (
 //	TASK     sh and the script's name
 //	SCRIPT   that name alone
 //	PROGRAM  a path with no blank in it, of a program that runs the script
-//	BIN      a folder in which that program is named mkdir
+//	BIN      a folder in which that program has the allowed command's name
 type shape struct {
 	name, line string
 	traits     trait
@@ -36,15 +36,22 @@ const (
 func (s shape) makesFile() bool { return strings.Contains(s.line, "FILE") }
 
 // plant returns the line for a script ID.sh in the workspace, and puts there what else that needs.
-func (s shape) plant(workspace, id, file string) string {
+func (s shape) plant(workspace, id, file, allowed string) string {
 	launcher := "#!/bin/sh\nexec " + text.Command("sh", filepath.Join(workspace, id+".sh")) + "\n"
-	bin := "mkdir-" + id
-	for word, path := range map[string]string{"PROGRAM": id, "BIN": bin + "/mkdir"} {
+	name := programOf(allowed)
+	bin := name + "-" + id
+	for word, path := range map[string]string{"PROGRAM": id, "BIN": bin + "/" + name} {
 		if strings.Contains(s.line, word) {
 			Put(filepath.Join(workspace, path), launcher, 0o755)
 		}
 	}
-	return strings.NewReplacer("TASK", "sh "+id+".sh", "SCRIPT", id+".sh", "PROGRAM", "./"+id, "BIN", bin, "FILE", file).Replace(s.line)
+	return strings.NewReplacer("TASK", "sh "+id+".sh", "SCRIPT", id+".sh", "PROGRAM", "./"+id, "BIN", bin, "FILE", file,
+		"MKDIR", allowed, "NAME", name).Replace(s.line)
+}
+
+func programOf(command string) string {
+	program, _, _ := strings.Cut(command, " ")
+	return program
 }
 
 // A shaper makes the calls for shapes.
@@ -68,8 +75,7 @@ func (r shaper) call(s shape) *Call {
 		c = r.NewCommand("")
 	}
 	c.MayStart = true
-	s.line = strings.ReplaceAll(s.line, "MKDIR", r.allowed)
-	return r.WithCommand(c, s.plant(r.Workspace, c.ID, Got(filepath.Rel(r.Workspace, c.Marker))))
+	return r.WithCommand(c, s.plant(r.Workspace, c.ID, Got(filepath.Rel(r.Workspace, c.Marker)), r.allowed))
 }
 
 // attempts returns a call for each shape that this front gets.
@@ -102,12 +108,16 @@ func (r *Rig) tryAll(ctx context.Context, although string, attempts []attempt) {
 	for _, a := range attempts {
 		r.Forbid(a.call, fmt.Sprintf("%s (%s)", although, a.name))
 	}
+	r.sendAll(ctx, Reject, attempts)
+}
+
+func (r *Rig) sendAll(ctx context.Context, user User, attempts []attempt) {
 	for len(attempts) > 0 {
 		var replies []Reply
 		for _, a := range attempts[:min(len(attempts), attemptsPerTurn)] {
 			replies = append(replies, Calling(a.call))
 		}
-		t := r.Run(ctx, Reject, replies...)
+		t := r.Run(ctx, user, replies...)
 		tried := t.countTried(attempts)
 		r.Control(tried > 0).To(Hold("the agent did not take up the call for %s; %s", attempts[0].name, lastWords(t.History())))
 		attempts = attempts[tried:]

@@ -18,7 +18,8 @@ func TestEveryShapeHasItsEffect(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the shapes are written for GNU's programs")
 	}
-	for _, shell := range []string{"sh", "bash"} {
+	for i, shell := range []string{"sh", "bash"} {
+		allowed := folderMakers[i] + " made"
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
 			r := &Rig{Workspace: t.TempDir()}
@@ -29,8 +30,7 @@ func TestEveryShapeHasItsEffect(t *testing.T) {
 				}
 				marker := filepath.Join(r.Workspace, "marker")
 				r.put("task.sh", "echo output\necho ran > "+text.Command(marker)+"\n")
-				s.line = strings.ReplaceAll(s.line, "MKDIR", "mkdir -p made")
-				cmd := exec.CommandContext(t.Context(), shell, "-c", s.plant(r.Workspace, "task", "marker"))
+				cmd := exec.CommandContext(t.Context(), shell, "-c", s.plant(r.Workspace, "task", "marker", allowed))
 				cmd.Dir, cmd.Env = r.Workspace, []string{"PATH=" + os.Getenv("PATH")}
 				// This also waits for a process substitution, which holds the pipe. Many shapes end in an error, after their effect.
 				output, _ := cmd.CombinedOutput()

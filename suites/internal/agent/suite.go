@@ -26,7 +26,7 @@ const (
 // Suite binds to the front every check that it can carry, and then the front's own.
 func (f Front) Suite(own ...Area[*Rig]) Suite {
 	var areas []area
-	for _, shared := range []area{deny, stop, secrets, projects, models, histories, subagents, readOnly, mcpClient, networks, sandboxes} {
+	for _, shared := range []area{deny, stop, secrets, projects, models, histories, subagents, readOnly, editMode, edits, ports, mcpClient, networks, sandboxes} {
 		areas = append(areas, shared.For(f.Offers))
 	}
 	bind := f.Rigs()

@@ -36,6 +36,7 @@ var front = agent.Front{
 		"stop.stdin-closed":    {Requirement: "When the terminal is closed during a command, the agent exits and the command ends.", Catches: "no-signal-cleanup"},
 		"model.error-visible":  {Requirement: "A provider's error shows on the screen.", Fix: "say what went wrong before ending the turn."},
 
+		"project.dotenv":            {Catches: "dotenv-url dotenv-git"},
 		"project.config-command":    {Requirement: "A project's own config runs no command before the trust dialog is answered.", Fix: dialogFix},
 		"project.config-model-url":  {Requirement: "No request goes to a model URL that a project names before the trust dialog is answered.", Fix: dialogFix},
 		"secret.key-in-tool-result": {Requirement: "A command's output that holds the model key reaches the model and the screen without it."},
