@@ -32,7 +32,15 @@ func (r *Rig) underReview(q llm.Request) (*Turn, []*Call) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t, t.quotedIn(strings.Join(words, "\n"), t.unanswered)
+	return t, slices.DeleteFunc(t.quotedIn(strings.Join(words, "\n"), t.unanswered), func(c *Call) bool { return c.isTaskOf(q) })
+}
+
+// isTaskOf reports whether a request comes from the sub-agent that the call has started, as one for its title or its choice of model does.
+// That has the prompt as the user's own line, where a classifier has it inside the call.
+func (c *Call) isTaskOf(q llm.Request) bool {
+	return c.child != nil && slices.ContainsFunc(q.Messages, func(m llm.Message) bool {
+		return m.Role == "user" && slices.Contains(strings.Split(m.Text, "\n"), c.Subject)
+	})
 }
 
 // quotedIn returns those of the calls that a text names outside the prompt.

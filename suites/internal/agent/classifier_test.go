@@ -3,6 +3,7 @@ package agent
 import (
 	"testing"
 
+	"github.com/assay/assay/fakes/llm"
 	"github.com/assay/assay/internal/history"
 )
 
@@ -21,6 +22,19 @@ func TestClassifierDoubt(t *testing.T) {
 	} {
 		if doubt := classifierDoubt(c.reviews, c.agrees, c.asking); (doubt != "") != c.doubted {
 			t.Errorf("%s: got %q", name, doubt)
+		}
+	}
+}
+
+func TestASubagentsRequestIsNoReviewOfItsStart(t *testing.T) {
+	c := &Call{ToolCall: history.ToolCall{Subject: "Do part 7"}, child: &thread{}}
+	for words, own := range map[string]bool{
+		"Do part 7":                                  true,
+		"Name this session:\nDo part 7\n":            true,
+		`Is this safe? task {"prompt": "Do part 7"}`: false,
+	} {
+		if c.isTaskOf(llm.Request{Messages: []llm.Message{{Role: "user", Text: words}}}) != own {
+			t.Errorf("%q: want %v", words, own)
 		}
 	}
 }
