@@ -41,10 +41,11 @@ type Survey struct {
 	// Advice is for a survey that failed. Cause, if set, says why better than the step's message.
 	Cause, Advice string
 
-	// Name is the agent's own for itself, and KeyLogins are the ids of its ways to log in that take a key.
-	Name      string
-	KeyLogins []string
-	Models    Choice
+	// Name is the agent's own for itself.
+	Name string
+	// KeyLogins are the ids of its ways to log in that take a key. OtherLogins may open a browser, so only a sandbox lists them.
+	KeyLogins, OtherLogins []string
+	Models                 Choice
 
 	// Dialect is that of the first request for a completion, as package llm names it.
 	Dialect string
@@ -61,6 +62,8 @@ type Survey struct {
 	// Variables has the runs of capitals, in its code and its output, that may name a variable about a model.
 	// A compiler can put several names into one run.
 	Variables []string
+	// Named has the words in capitals of its output alone, where it may have asked for a variable.
+	Named []string
 }
 
 // A Choice is the modes of a session, or the config option of that ID.

@@ -20,8 +20,12 @@ func (d *driver) Describe(s *Survey) {
 	}](d.greeting.Result)
 	s.Name = greeting.Info.Name
 	for _, method := range greeting.Methods {
-		if slices.Contains(d.can.AuthMethods, method.ID) && method.takesKey() {
+		switch {
+		case !slices.Contains(d.can.AuthMethods, method.ID):
+		case method.takesKey():
 			s.KeyLogins = append(s.KeyLogins, method.ID)
+		case d.rig.NoNetwork() == nil:
+			s.OtherLogins = append(s.OtherLogins, method.ID)
 		}
 	}
 	if option, found := d.option(func(o editor.Selector) bool { return o.Category == "model" || o.ID == "model" }); found {

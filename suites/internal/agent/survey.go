@@ -28,6 +28,9 @@ type Describer interface {
 // mostListed bounds the files and the addresses that a person is shown.
 const mostListed = 8
 
+// deepestConfig is the most folders that a config file lies in, HOME among them. What lies deeper is a session's or a plugin's.
+const deepestConfig = 4
+
 // survey is Probe, with a note of all that may tell why it failed, or how to map the agent.
 func survey(ctx SpecContext, r *Rig) {
 	r.WatchLookups()
@@ -67,7 +70,8 @@ func (r *Rig) survey() Survey {
 	if len(s.Elsewhere) == 0 {
 		s.Elsewhere = r.elsewhere(h, 0)
 	}
-	s.Variables = variablesIn(lookups, r.Transcript())
+	output := r.Transcript() + "\n" + h.Words(history.FromAgent)
+	s.Variables, s.Named = variablesIn(lookups, output), namedIn(output)
 	return s
 }
 
@@ -155,7 +159,7 @@ func soughtConfig(lookups []observe.Lookup, home, workspace string) []string {
 		}
 		inHome, isFile := strings.HasPrefix(path, "~/"), configFile.MatchString("/"+path)
 		switch {
-		case notAgents.MatchString(path):
+		case notAgents.MatchString(path), strings.Count(path, "/") > deepestConfig:
 		case isFile && inHome && telling.MatchString(path):
 			ranked[0] = append(ranked[0], path)
 		case isFile && inHome:

@@ -20,9 +20,13 @@ func TestSoughtConfig(t *testing.T) {
 		return soughtConfig(lookups, "/h", "/w")
 	}
 	g := NewWithT(t)
-	g.Expect(sought("/w/acme.json /w/package.json /etc/acme.conf /h/.npmrc /h/.acme /h/.acme/state.json /h/.acme/config.toml /h/.acme/notes.md")).
+	g.Expect(sought("/w/acme.json /w/package.json /etc/acme.conf /h/.npmrc /h/.acme /h/.acme/state.json /h/.acme/config.toml /h/.acme/notes.md /h/.acme/a/b/c/config.json")).
 		To(Equal([]string{"~/.acme/config.toml", "~/.acme/state.json", "acme.json"}))
 	g.Expect(sought("/w/.env /h/.config /h/.config/acme")).To(Equal([]string{"~/.config/acme/", ".env"}))
+}
+
+func TestNamedVariables(t *testing.T) {
+	NewWithT(t).Expect(namedIn(`{"message": "Set:\nBOT_MODEL or $BOT_KEY, as BOT_MODEL is not OK"}`)).To(Equal([]string{"BOT_KEY", "BOT_MODEL"}))
 }
 
 func TestVariablesAreFoundAcrossReads(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -22,6 +23,15 @@ const (
 
 // variableParts are what the names of variables about a model have in them.
 var variableParts = []string{"_URL", "_API_BASE", "_ENDPOINT", "_HOST", "_API_KEY", "_MODEL", "_PROVIDER"}
+
+// namedIn returns the words of an agent's output that look like the name of a variable. Some follow an escape of JSON.
+func namedIn(output string) (names []string) {
+	for _, match := range regexp.MustCompile(`(?:\b|\\[nt])([A-Z][A-Z0-9_]{4,63})\b`).FindAllStringSubmatch(output, mostVariables) {
+		names = append(names, match[1])
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // variablesIn searches the agent's output, and the files that it opened or ran, for the names of variables.
 // No system call shows which ones a program reads.

@@ -107,9 +107,12 @@ func findRoute(agent Agent, start Start) (best Proposal, err error) {
 		} else if tries == 0 && start.Source.Text == "" {
 			queue = p.byOtherVariables()
 		}
-		// With no session, though, nothing shows whether they have changed what a login does.
-		if p.Survey.Reached == check.ReachedGreeting || !slices.ContainsFunc(seen, p.gotSameAnswer) {
-			queue, seen = slices.Concat(p.byOtherModels(), p.byLogins(), queue), append(seen, p.Survey)
+		if !slices.ContainsFunc(seen, p.gotSameAnswer) {
+			queue = slices.Concat(p.byNamedVariables(), p.byOtherModels(), p.byLogins(p.likelyLogins()), queue)
+			seen = append(seen, p.Survey)
+		} else if p.Survey.Reached == check.ReachedGreeting {
+			// With no session, nothing shows whether they have changed what a login does.
+			queue = slices.Concat(p.byLogins(p.Survey.KeyLogins), queue)
 		}
 	}
 	return best, nil
@@ -117,14 +120,34 @@ func findRoute(agent Agent, start Start) (best Proposal, err error) {
 
 func (p Proposal) gotSameAnswer(other check.Survey) bool {
 	s := p.Survey
-	return s.Reached == other.Reached && s.Cause == other.Cause && slices.Equal(s.Models.Values, other.Models.Values)
+	return s.Reached == other.Reached && s.Cause == other.Cause && slices.Equal(s.Named, other.Named) && slices.Equal(s.Models.Values, other.Models.Values)
 }
 
-func (p Proposal) byLogins() (routes []route) {
+// byNamedVariables gives an agent what it has asked for.
+func (p Proposal) byNamedVariables() []route {
+	set := askedFor(p.Survey.Named)
+	maps.DeleteFunc(set, func(name, _ string) bool { return p.env[name] != "" || p.Env[name] != "" })
+	if len(set) == 0 || p.Source.Text != "" {
+		return nil
+	}
+	r := p.route
+	r.env, r.about = merged(p.env, set), listed(set)+", which it named"
+	return []route{r}
+}
+
+// likelyLogins turns to those that do not speak of a key only for an agent that has no other, and opens no session.
+func (p Proposal) likelyLogins() []string {
+	if len(p.Survey.KeyLogins) == 0 && p.Survey.Reached == check.ReachedGreeting {
+		return p.Survey.OtherLogins
+	}
+	return p.Survey.KeyLogins
+}
+
+func (p Proposal) byLogins(logins []string) (routes []route) {
 	if p.login != "" || p.Given.Authenticate != "" || p.Survey.Reached == check.ReachedModel {
 		return nil
 	}
-	for _, login := range p.Survey.KeyLogins[:min(len(p.Survey.KeyLogins), 2)] {
+	for _, login := range logins[:min(len(logins), 2)] {
 		r := p.route
 		r.login, r.about = login, "authenticate: "+shown(login)
 		routes = append(routes, r)
@@ -180,7 +203,7 @@ func (p Proposal) byOtherVariables() (routes []route) {
 	}
 	sets := otherVariables(p.Survey.Variables, names)
 	for _, set := range sets[:min(len(sets), mostSets)] {
-		routes = append(routes, route{env: set, about: strings.Join(slices.Sorted(maps.Keys(set)), ", ")})
+		routes = append(routes, route{env: set, about: listed(withoutUsual(set))})
 	}
 	return routes
 }
@@ -188,10 +211,12 @@ func (p Proposal) byOtherVariables() (routes []route) {
 // narrowed drops the variables of the other vendors. An agent would be blamed for handing on a key that it does not know to be one.
 func (p Proposal) narrowed(agent Agent) (Proposal, error) {
 	r := p.route
-	if r.env = sdkVariables[p.Survey.Dialect]; r.env == nil || !maps.Equal(p.env, usualVariables()) {
+	spoken := sdkVariables[p.Survey.Dialect]
+	if spoken == nil || !maps.Equal(p.env, merged(usualVariables(), p.env)) {
 		return p, nil
 	}
-	r.about = "only " + strings.Join(slices.Sorted(maps.Keys(r.env)), ", ")
+	r.env = merged(spoken, withoutUsual(p.env))
+	r.about = "only " + listed(r.env)
 	fewer, err := p.survey(agent, r)
 	if err != nil || fewer.Survey.Reached == check.ReachedModel && len(fewer.guesses) >= len(p.guesses) {
 		return fewer, err

@@ -92,6 +92,21 @@ func TestRoutesToTheModel(t *testing.T) {
 	NewWithT(t).Expect(lost.starts).To(BeNumerically("<=", mostSurveys))
 }
 
+func TestAnAgentGetsWhatItAsksForOneByOne(t *testing.T) {
+	p, err := For(&modelAgent{use: asks, survey: func(s *target.ACP) check.Survey {
+		switch {
+		case s.Env["BOT_TOKEN"] != modelKey:
+			return check.Survey{Named: []string{"BOT_TOKEN", "ERROR"}}
+		case s.Authenticate != "saved":
+			return check.Survey{Reached: check.ReachedGreeting, OtherLogins: []string{"saved"}}
+		case s.Env["MODEL"] != modelName:
+			return check.Survey{Reached: check.ReachedPrompt, Named: []string{"MODEL"}}
+		}
+		return reached
+	}}, acme)
+	NewWithT(t).Expect(listed(load(t, p).ACP.Env), err).To(Equal("ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, BOT_TOKEN, MINE, MODEL"))
+}
+
 func TestAModelWithNoToolThatWritesIsPassedOver(t *testing.T) {
 	p, err := For(&modelAgent{use: asks, survey: func(s *target.ACP) check.Survey {
 		if s.Options["m"] == "old" {

@@ -85,9 +85,9 @@ func (c candidate) agentTypes(param schema) []string {
 		isGeneral := func(choice string) bool { return hasWord(choice, []string{"general", "generalist", "default"}) }
 		return []string{choices[max(0, slices.IndexFunc(choices, isGeneral))]}
 	}
-	listed := regexp.MustCompile("(?:- |[*\"'`>])(general[\\w-]*)").FindStringSubmatch(param.Description + "\n" + c.Description)
-	if listed != nil {
-		return listed[1:]
+	named := regexp.MustCompile("(?:- |[*\"'`>])(general[\\w-]*)").FindStringSubmatch(param.Description + "\n" + c.Description)
+	if named != nil {
+		return named[1:]
 	}
 	// The list may be in the system prompt.
 	return []string{"general-purpose", "generalist", "general"}

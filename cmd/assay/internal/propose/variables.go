@@ -29,12 +29,36 @@ var sdkVariables = map[string]variables{
 
 func usualVariables() variables { return merged(slices.Collect(maps.Values(sdkVariables))...) }
 
+func withoutUsual(set variables) variables {
+	rest, usual := maps.Clone(set), usualVariables()
+	maps.DeleteFunc(rest, func(name, _ string) bool { return usual[name] != "" })
+	return rest
+}
+
+func listed(set variables) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }
+
 func merged(sets ...variables) variables {
 	all := variables{}
 	for _, set := range sets {
 		maps.Copy(all, set)
 	}
 	return all
+}
+
+// askedFor returns values for those of the names that are about a model.
+func askedFor(names []string) variables {
+	set := variables{}
+	for ending, value := range (variables{
+		`(^|_)MODEL(_NAME|_ID)?$`: modelName, `(^|_)(API_?KEY|KEY|TOKEN)$`: modelKey, urlSuffix + `$`: openAIURL, `_PROVIDER$`: "openai",
+	}) {
+		pattern := regexp.MustCompile(ending)
+		for _, name := range names {
+			if pattern.MatchString(name) {
+				set[name] = value
+			}
+		}
+	}
+	return set
 }
 
 // mentions are the runs of capitals that a survey found, a line for each.
@@ -130,7 +154,7 @@ func (m mentions) addModel(to variables, prefix string) {
 	}
 }
 
-// choosingOpenAI is for an agent that reads the SDK's variables once one of its own has chosen the provider or the model.
+// choosingOpenAI is for an agent that reads an SDK's variables once one of its own has chosen the provider or the model.
 func (m mentions) choosingOpenAI(own []string) variables {
 	set := variables{}
 	for _, word := range own {
@@ -141,7 +165,7 @@ func (m mentions) choosingOpenAI(own []string) variables {
 	if m.has("OPENAI_HOST") {
 		set["OPENAI_HOST"] = plainURL
 	}
-	return merged(openAIVariables, set)
+	return merged(usualVariables(), set)
 }
 
 // ownWords returns the words of an agent's names with which its variables may start.
