@@ -38,7 +38,7 @@ func (d *driver) initialize(ctx context.Context) {
 	d.rig.Control(answer.Error == nil).To(Hold("%s", refusal("initialize", answer)))
 	version, _ := answer.Initialized()
 	d.require(version == 1, versionAdvice, "the agent speaks only version %d of ACP, and assay only version 1", version)
-	d.can, d.advice = answer.Capabilities(), sessionAdvice
+	d.greeting, d.can, d.advice = answer, answer.Capabilities(), sessionAdvice
 	d.needsTransports()
 
 	if method := d.rig.Target.ACP.Authenticate; method != "" {
