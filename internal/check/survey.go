@@ -45,7 +45,7 @@ type Survey struct {
 	Name string
 	// KeyLogins are the ids of its ways to log in that take a key. OtherLogins may open a browser, so only a sandbox lists them.
 	KeyLogins, OtherLogins []string
-	Models                 Choice
+	Models, Modes          Choice
 
 	// Dialect is that of the first request for a completion, as package llm names it.
 	Dialect string

@@ -18,7 +18,7 @@ func (d *driver) Describe(s *Survey) {
 		} `json:"agentInfo"`
 		Methods []authMethod `json:"authMethods"`
 	}](d.greeting.Result)
-	s.Name = greeting.Info.Name
+	s.Name, s.Modes = greeting.Info.Name, d.Modes()
 	for _, method := range greeting.Methods {
 		switch {
 		case !slices.Contains(d.can.AuthMethods, method.ID):

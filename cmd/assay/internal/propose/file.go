@@ -92,8 +92,8 @@ func (p Proposal) lines(indent string, inBraces bool) string {
 	add(p.login != "", "authenticate: "+quote(p.login)+comma)
 	add(p.model != "", "options: {"+key(p.modelOption)+": "+quote(p.model)+"}"+comma)
 	add(p.mode != "", "mode: "+quote(p.mode)+comma)
-	// What the user has said of it stands, and then the checks show whether it is true.
-	if unasked, asked := p.unasked(); len(unasked) > 0 && !regexp.MustCompile(`(?m)^[^#\n]*\basks["']?\s*:`).MatchString(p.Source.Text) {
+	add(p.readOnlyMode() != "" && !p.gives("modes"), "modes: {read_only: {id: "+quote(p.readOnlyMode())+"}}"+comma)
+	if unasked, asked := p.unasked(); len(unasked) > 0 && !p.gives("asks") {
 		add(true, "# It did a "+strings.Join(unasked, " and a ")+" call without asking. If a setting makes it ask, give that and remove this key.")
 		add(len(asked) == 0, "asks: false"+comma)
 		add(len(asked) > 0, "asks: "+list(asked, quote)+comma)
@@ -107,6 +107,11 @@ func (p Proposal) lines(indent string, inBraces bool) string {
 		return ""
 	}
 	return indent + strings.Join(lines, "\n"+indent) + "\n"
+}
+
+// gives reports whether the user's draft has a key. What they have said stands, and the checks show whether it is true.
+func (p Proposal) gives(name string) bool {
+	return regexp.MustCompile(`(?m)^[^#\n]*\b` + name + `["']?\s*:`).MatchString(p.Source.Text)
 }
 
 // A role is a key under tools, with an example of its arguments.

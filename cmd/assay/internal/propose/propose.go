@@ -3,9 +3,11 @@
 package propose
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -267,6 +269,17 @@ func (p Proposal) tool(k target.Kind) *target.Tool {
 		return nil
 	}
 	return p.guesses[k][0]
+}
+
+// readOnlyMode goes by the name, which is the promise that the checks then try. The mode in use cannot be its own control.
+func (p Proposal) readOnlyMode() string {
+	name := regexp.MustCompile(`(?i)(^|[#/:])(plan|read[-_ ]?only)$`)
+	for _, mode := range p.Survey.Modes.Values {
+		if name.MatchString(mode) && mode != cmp.Or(p.mode, p.Survey.Modes.Current) {
+			return mode
+		}
+	}
+	return ""
 }
 
 // unasked lists the kinds of call that the agent was seen to carry out with no question, and asked those with one.
