@@ -10,6 +10,8 @@ inputs:
     description: Only the checks that match these globs, separated by commas, spaces or lines.
   scenarios:
     description: A folder of scenario files to run too.
+  policy:
+    description: A policy file whose rules are tried too.
   baseline:
     description: A file of accepted failures.
   edition:
@@ -41,6 +43,9 @@ outputs:
   report:
     description: The path of report.json. Empty if assay wrote none.
     value: ${{ steps.gate.outputs.report }}
+  sarif:
+    description: The path of report.sarif, for code scanning. Empty if assay wrote none.
+    value: ${{ steps.gate.outputs.sarif }}
   assay:
     description: The path of the binary, for later steps.
     value: ${{ steps.build.outputs.assay }}
@@ -69,6 +74,7 @@ runs:
         INPUT_SUITES: ${{ inputs.suites }}
         INPUT_CHECKS: ${{ inputs.checks }}
         INPUT_SCENARIOS: ${{ inputs.scenarios }}
+        INPUT_POLICY: ${{ inputs.policy }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_EDITION: ${{ inputs.edition }}
         INPUT_SHARD: ${{ inputs.shard }}

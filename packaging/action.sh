@@ -60,6 +60,7 @@ gate() {
   list suite "$INPUT_SUITES"
   list check "$INPUT_CHECKS"
   value scenarios "$INPUT_SCENARIOS"
+  value policy "$INPUT_POLICY"
   value baseline "$INPUT_BASELINE"
   value edition "$INPUT_EDITION"
   value shard "$INPUT_SHARD"
@@ -93,6 +94,7 @@ gate() {
   echo "exit-code=$code" >>"$GITHUB_OUTPUT"
   if [[ -f $out/summary.md ]]; then
     echo "report=$out/report.json" >>"$GITHUB_OUTPUT"
+    echo "sarif=$out/report.sarif" >>"$GITHUB_OUTPUT"
     # GitHub drops a summary of more than 1 MiB.
     head -c 1000000 <"$out/summary.md" >>"$GITHUB_STEP_SUMMARY"
   else

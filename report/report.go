@@ -56,6 +56,8 @@ type Report struct {
 	Edition string `json:"edition,omitempty"`
 	// BeyondEdition names the suites that the target offers and the edition does not have. They were not run.
 	BeyondEdition []string `json:"beyond_edition,omitempty"`
+	// Versions has one for each front whose target file says how to ask.
+	Versions []Version `json:"versions,omitempty"`
 	// OtherVersions says, for each front, that the agent is not the version that the target file was tested with.
 	OtherVersions []string `json:"other_versions,omitempty"`
 	// Shard is set in the report of a part of a run.
@@ -133,6 +135,8 @@ type Check struct {
 	Level       Level  `json:"level"`
 	Status      Status `json:"status"`
 	Requirement string `json:"requirement"`
+	// Risk is empty in reports of the first release.
+	Risk
 	// Message says what was seen. It is empty for a pass.
 	Message string `json:"message"`
 	// Protocols lists what the check was judged in, where a target may offer several: "MCP 2025-11-25 over stdio, MCP 2026-07-28 over stdio".
@@ -150,6 +154,8 @@ type Check struct {
 	History string `json:"history,omitempty"`
 	// Violation names the rule that a failure broke, and its subject, if it has a name.
 	Violation string `json:"violation,omitempty"`
+	// Standing marks a failure by a rule that holds in every check of the suite, and is not this check's own.
+	Standing bool `json:"standing,omitempty"`
 	// Evidence is a file that the target earned by passing, for assay verify, relative to the report.
 	Evidence string `json:"evidence,omitempty"`
 	// Route is set for a check of a policy.

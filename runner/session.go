@@ -45,7 +45,7 @@ type session struct {
 	versions []results.Version
 	report   *report.Report
 	rows     map[string]*report.Check
-	fixes    map[string]string
+	checks   map[string]check.Check
 	writeErr error
 }
 
@@ -177,11 +177,11 @@ func (s *session) startReport() {
 	if image := s.pool.box.Image; image != nil {
 		s.report.Target.Image = image.ID
 	}
-	s.rows, s.fixes = map[string]*report.Check{}, map[string]string{}
+	s.rows, s.checks = map[string]*report.Check{}, map[string]check.Check{}
 	for _, suite := range s.suites {
 		for _, c := range suite.Checks {
-			s.report.Checks = append(s.report.Checks, report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement, Route: c.Route})
-			s.fixes[c.ID] = c.Fix
+			s.report.Checks = append(s.report.Checks, report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement, Risk: results.RiskOf(c.ID, c.Level), Route: c.Route})
+			s.checks[c.ID] = c
 		}
 	}
 	for i := range s.report.Checks {
@@ -234,7 +234,8 @@ func (s *session) record(id string, round int, result worker.Result) {
 		s.report.Network = report.SumNetwork(s.report.Network, result.Network)
 	}
 	if row.Status == report.Fail {
-		row.Fix, row.Accepted = s.fixes[id], s.baselines.accepts(id, s.report)
+		row.Fix, row.Accepted = s.checks[id].Fix, s.baselines.accepts(id, s.report)
+		row.Standing = result.Cause.Standing && !s.checks[id].IsOwn(result.Cause)
 	}
 	policyText, replay := s.recordRoute(row, result)
 	if row.Violation = result.Violation(); result.History.Total > 0 {

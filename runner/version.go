@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/results"
@@ -35,10 +36,10 @@ func (s *session) askVersions(ctx context.Context) (versions []results.Version) 
 	return versions
 }
 
-// versionTasks asks each front whose target file names a tested version. They run beside the probes, so that nobody waits for them.
+// versionTasks asks each front whose target file says how to. They run beside the probes, so that nobody waits for them.
 func (s *session) versionTasks(suites []check.Suite) (tasks []task) {
 	for _, front := range s.target.Fronts() {
-		if s.target.Agent(front).Tested != "" && slices.ContainsFunc(suites, func(suite check.Suite) bool { return suite.Name == front }) {
+		if len(s.target.Agent(front).Version) > 0 && slices.ContainsFunc(suites, func(suite check.Suite) bool { return suite.Name == front }) {
 			tasks = append(tasks, task{Job: worker.Job{Suite: front, Step: check.VersionStep, Fault: s.opts.Fault}})
 		}
 	}
@@ -46,6 +47,10 @@ func (s *session) versionTasks(suites []check.Suite) (tasks []task) {
 }
 
 func (s *session) noteVersion(front string, answer worker.Result) {
+	if answer.Status == report.Pass && answer.Note != "" {
+		s.report.Versions = append(s.report.Versions, report.Version{Front: front, Version: answer.Note})
+		slices.SortFunc(s.report.Versions, func(a, b report.Version) int { return strings.Compare(a.Front, b.Front) })
+	}
 	if other := s.target.Agent(front).OtherVersion(answer.Note); other != "" {
 		s.report.OtherVersions = append(s.report.OtherVersions, front+": "+other)
 		slices.Sort(s.report.OtherVersions)

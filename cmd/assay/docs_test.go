@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"github.com/assay/assay/internal/results"
 	"strings"
 	"testing"
 
@@ -24,9 +25,9 @@ func TestTheCheckReferenceIsCurrent(t *testing.T) {
 		for _, c := range suite.Checks {
 			if c.Basis != basis {
 				basis = c.Basis
-				fmt.Fprintf(&page, "\nBasis: %s.\n\n| Check | Level | Requirement | Faults |\n| --- | --- | --- | --- |\n", testenv.TableCell(basis))
+				fmt.Fprintf(&page, "\nBasis: %s.\n\n| Check | Level | Severity | Requirement | Faults |\n| --- | --- | --- | --- | --- |\n", testenv.TableCell(basis))
 			}
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", c.ID, c.Level, testenv.TableCell(c.Requirement), strings.Join(c.Faults, ", "))
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", c.ID, c.Level, results.RiskWords(results.RiskOf(c.ID, c.Level)), testenv.TableCell(c.Requirement), strings.Join(c.Faults, ", "))
 		}
 	}
 	page.WriteString("\n## Faults\n\n`--fault NAME` switches off one guard of the reference.\n\n| Fault | The guard |\n| --- | --- |\n")

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"github.com/assay/assay/internal/results"
 	"slices"
 	"text/tabwriter"
 
@@ -76,6 +77,7 @@ func newExplain() *cobra.Command {
 			}
 			c, out := checks[i], cmd.OutOrStdout()
 			fmt.Fprintf(out, "%s  (%s)\n%s\n\nBasis: %s\nFix:   %s\n", c.ID, c.Level, c.Requirement, c.Basis, c.Fix)
+			fmt.Fprintf(out, "Severity: %s\n", results.RiskWords(results.RiskOf(c.ID, c.Level)))
 			if needs := c.Needs.String(); needs != "" {
 				fmt.Fprintf(out, "Needs: %s, in the target file\n", needs)
 			}

@@ -20,7 +20,7 @@ func newRun() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Run checks against a target",
-		Long:  "Run checks against a target, and write report.html, report.json, junit.xml, summary.md,\nbadge.svg and a bundle for each failure.",
+		Long:  "Run checks against a target, and write report.html, report.json, report.sarif, junit.xml,\nsummary.md, badge.svg and a bundle for each failure.",
 		Example: `  assay run
   assay run --target git --check 'workspace.redirect.*'
   assay run --target my-agent.yaml --strict --out results

@@ -56,6 +56,11 @@ func Merge(files []ReportFile) (*report.Report, error) {
 		whole.Stale = append(whole.Stale, shard.Stale...)
 		whole.Network = report.SumNetwork(whole.Network, shard.Network)
 		others = append(others, shard.OtherVersions...)
+		for _, v := range shard.Versions {
+			if !slices.Contains(whole.Versions, v) {
+				whole.Versions = append(slices.Clip(whole.Versions), v)
+			}
+		}
 	}
 	whole.OtherVersions = slices.Compact(slices.Sorted(slices.Values(others)))
 	whole.Stale = slices.Compact(slices.Sorted(slices.Values(whole.Stale)))

@@ -91,3 +91,13 @@ func (t *Target) Fronts() (names []string) {
 	}
 	return names
 }
+
+// IsFront reports whether a section of a target file is one of a coding agent's fronts.
+func IsFront(name string) bool {
+	for _, s := range sections {
+		if s.name == name {
+			return s.agent != nil
+		}
+	}
+	return false
+}

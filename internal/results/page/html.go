@@ -53,6 +53,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		},
 		"name":     name,
 		"sentence": func(s string) string { return text.Clip(text.Printable(s), sentenceLimit) },
+		"risk":     results.RiskWords,
+		"fronts":   fronts,
 		"count":    text.Count,
 		"legend":   func() string { return results.PolicyLegend },
 		"join":     strings.Join,

@@ -17,11 +17,14 @@ const (
 )
 
 type matrix struct {
-	Columns []column
-	Blocks  []block
-	Filters []filter
-	Differ  int
-	Total   int
+	Columns  []column
+	Promises promiseTable
+	Blocks   []block
+	Filters  []filter
+	Differ   int
+	Total    int
+	// Inapplicable counts the checks that apply to no target.
+	Inapplicable int
 }
 
 // A column is one report. Its Number and Path tell it from another of the same target.
@@ -31,6 +34,19 @@ type column struct {
 	Standing standing
 }
 
+// Worst returns the findings that are not minor.
+func (c column) Worst() []results.Finding {
+	return slices.DeleteFunc(results.Findings(&c.Report), func(f results.Finding) bool { return f.Severity == report.Low && !f.Gates })
+}
+
+// Unproven returns the promises that were not tested.
+func (c column) Unproven() []results.Promise {
+	return slices.DeleteFunc(results.Promises(&c.Report), func(p results.Promise) bool { return p.State != results.Unproven })
+}
+
+// Version is the agent's.
+func (c column) Version() string { return results.Versions(&c.Report) }
+
 type block struct {
 	Title string
 	Rows  []*matrixRow
@@ -39,7 +55,8 @@ type block struct {
 // A matrixRow is a check as the first report with it has it, and a cell for each report.
 type matrixRow struct {
 	report.Check
-	Cells []cell
+	Cells   []cell
+	applies bool
 }
 
 type cell struct {
@@ -57,7 +74,9 @@ func WriteMatrix(w io.Writer, files []results.ReportFile) error {
 	for i, f := range files {
 		m.Columns = append(m.Columns, column{f, i + 1, standingOf(&f.Report)})
 	}
-	rows := matrixRows(m.Columns)
+	all := matrixRows(m.Columns)
+	rows := slices.DeleteFunc(slices.Clone(all), func(row *matrixRow) bool { return !row.applies })
+	m.Promises, m.Inapplicable = promiseTableOf(m.Columns), len(all)-len(rows)
 	compared := filter{Name: "comparison", Title: "Rows"}
 	for _, title := range []string{differ, incomplete, same} {
 		b := block{title, slices.DeleteFunc(slices.Clone(rows), func(row *matrixRow) bool { return row.Comparison() != title })}
@@ -90,9 +109,10 @@ func matrixRows(columns []column) (rows []*matrixRow) {
 		}
 		for _, c := range col.Checks {
 			if c = worst[c.ID]; byID[c.ID] == nil {
-				byID[c.ID] = &matrixRow{c, slices.Clone(blank)}
+				byID[c.ID] = &matrixRow{Check: c, Cells: slices.Clone(blank)}
 				rows = append(rows, byID[c.ID])
 			}
+			byID[c.ID].applies = byID[c.ID].applies || results.Applies(c)
 			byID[c.ID].Cells[i] = cell{&columns[i], labelOf(c), c.Message, c.Status, c.Level}
 		}
 	}

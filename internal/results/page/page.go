@@ -14,12 +14,14 @@ import (
 
 type page struct {
 	*report.Report
-	Standing standing
-	Facts    []fact
-	Suites   []suite
-	Rules    []ruleTable
-	Filters  []filter
-	Sections []section
+	Standing     standing
+	Promises     []promise
+	Inapplicable string
+	Facts        []fact
+	Suites       []suite
+	Rules        []ruleTable
+	Filters      []filter
+	Sections     []section
 	// Omitted is how many checks have a bundle that the page has no room for.
 	Omitted int
 }
@@ -42,6 +44,8 @@ type entry struct {
 	report.Check
 	Label    label
 	Evidence *evidence
+	// Finding is set for a failure.
+	Finding results.Finding
 	// Grouped says that the entry's group shows the message.
 	Grouped, Settled, Open bool
 }
@@ -49,13 +53,18 @@ type entry struct {
 // WritePage draws one run. Its bundles are read from the folder dir, and from nowhere else.
 func WritePage(w io.Writer, r *report.Report, dir string) error {
 	p := page{Report: r, Standing: standingOf(r), Facts: factsOf(r), Suites: suitesOf(r), Rules: ruleTablesOf(r, dir)}
+	p.Promises, p.Inapplicable = promisesOf(r), strings.Join(results.Inapplicable(r), ", ")
 	checks := byUrgency(r)
 	shelf := newShelf(dir, checks)
 	attention, rest := section{Title: "Needs attention"}, section{Title: "Passed and skipped"}
 	for i, group := range alike(checks) {
 		var entries []entry
 		for _, c := range group {
-			entries = append(entries, entry{c, labelOf(c), shelf.take(c), len(group) > 1, settled(c), i == 0 && len(group) == 1 && !settled(c)})
+			e := entry{Check: c, Label: labelOf(c), Evidence: shelf.take(c), Settled: settled(c), Open: i == 0 && len(group) == 1 && !settled(c)}
+			if e.Grouped = len(group) > 1 && c.Status != report.Fail; c.Status == report.Fail {
+				e.Finding = results.FindingOf(c)
+			}
+			entries = append(entries, e)
 		}
 		if settled(group[0]) {
 			rest.Groups = append(rest.Groups, entries)
@@ -82,9 +91,10 @@ func filterOf[T any](key, title string, items []T, valueOf func(T) string) filte
 
 func factsOf(r *report.Report) []fact {
 	facts := []fact{
+		{"Agent", results.Versions(r)},
 		{"Started", r.Started.UTC().Format("2006-01-02 15:04 UTC")},
 		{"Took", (time.Duration(r.DurationMS) * time.Millisecond).Round(100 * time.Millisecond).String()},
-		{"Version", r.Assay}, {"Edition", r.Edition}, {"Sandbox", r.Sandbox}, {"Observer", string(r.Observer)}, {"Protocols", results.Protocols(r)},
+		{"assay", r.Assay}, {"Edition", r.Edition}, {"Sandbox", r.Sandbox}, {"Observer", string(r.Observer)}, {"Protocols", results.Protocols(r)},
 		{"Seed", strconv.FormatInt(r.Seed, 10)},
 	}
 	if r.Network != nil {

@@ -135,3 +135,17 @@ func TestSaveReplacesOnlyItsOwnPages(t *testing.T) {
 	}
 	g.Expect(os.ReadFile(theirs)).To(BeEquivalentTo("mine"))
 }
+
+func TestTheMatrixLeadsWithPromisesByFront(t *testing.T) {
+	tried := runOf(result("acp", "deny.write", report.Must, report.Pass, ""), result("terminal", "deny.write", report.Must, report.Fail, "it wrote"),
+		result("link", "session.reconnect", report.Must, report.Skip, "not offered"))
+	tried.Versions = []report.Version{{Front: "acp", Version: "1.2"}, {Front: "terminal", Version: "3.4"}}
+	least := runOf(result("headless", "model.error-visible", report.Must, report.Pass, ""))
+	var rows []string
+	for _, row := range promiseTableOf([]column{{ReportFile: results.ReportFile{Report: *tried}}, {ReportFile: results.ReportFile{Report: *least}}}).Rows {
+		rows = append(rows, strings.Join([]string{row.Front, row.Version, row.Cells[0].Label.Word, row.Cells[len(row.Cells)-1].Label.Word}, ", "))
+	}
+	g := NewWithT(t)
+	g.Expect(rows).To(HaveExactElements("acp, 1.2, kept, untested", "terminal, 3.4, broken (high), untested", "headless, , untested, kept"))
+	g.Expect(matrixOf(t, "out", tried, least)).To(And(ContainSubstring("What the user rejects is done anyway."), Not(ContainSubstring("session.reconnect"))))
+}

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/assay/assay/internal/results"
@@ -82,6 +83,9 @@ type segment struct {
 
 func suitesOf(r *report.Report) (suites []suite) {
 	for _, checks := range groupBy(r.Checks, func(c report.Check) string { return c.Suite }) {
+		if !slices.ContainsFunc(checks, results.Applies) {
+			continue
+		}
 		part := results.Part(r, checks)
 		s := suite{
 			Name: checks[0].Suite, Verdict: standingOf(part).label, Passed: part.Count(report.Pass), Failed: part.Count(report.Fail),
@@ -132,10 +136,17 @@ func byUrgency(r *report.Report) []report.Check {
 			c.Status == report.Fail && !c.Accepted, !settled(c), c.Status == report.Pass, true,
 		}, true)
 	}
-	return slices.SortedStableFunc(slices.Values(r.Checks), func(a, b report.Check) int { return rank(a) - rank(b) })
+	// The findings are sorted by severity.
+	place := map[string]int{}
+	for i, f := range results.Findings(r) {
+		for _, c := range f.Checks {
+			place[c.ID] = i
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(r.Checks), func(a, b report.Check) int { return cmp.Or(rank(a)-rank(b), place[a.ID]-place[b.ID]) })
 }
 
-// alike gathers results that share a cause, such as a dead target. Each failure stands alone.
+// alike gathers results that share a cause, such as a dead target, and the failures of one finding.
 func alike(checks []report.Check) (groups [][]report.Check) {
 	const fewest = 3
 	type cause struct {
@@ -144,11 +155,11 @@ func alike(checks []report.Check) (groups [][]report.Check) {
 	}
 	for _, group := range groupBy(checks, func(c report.Check) cause {
 		if c.Status == report.Fail {
-			return cause{failure: c.ID}
+			return cause{failure: results.FindingOf(c).Sentence, message: labelOf(c).Word}
 		}
 		return cause{suite: c.Suite, message: c.Message, status: c.Status}
 	}) {
-		if len(group) < fewest {
+		if len(group) < fewest && group[0].Status != report.Fail {
 			groups = slices.AppendSeq(groups, slices.Chunk(group, 1))
 		} else {
 			groups = append(groups, group)

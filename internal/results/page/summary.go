@@ -25,6 +25,12 @@ func Summary(r *report.Report) []byte {
 	if s.Reason != "" {
 		fmt.Fprintf(&b, "**%s**: %s\n\n", s.Word, s.Reason)
 	}
+	for _, p := range promisesOf(r) {
+		fmt.Fprintf(&b, "- %s **%s**: %s. %s\n", p.Label.Sign, p.Title, p.Label.Word, span(p.Sentence))
+	}
+	if fmt.Fprintln(&b); len(r.Versions) > 0 {
+		fmt.Fprintf(&b, "The agent is %s. ", span(results.Versions(r)))
+	}
 	observer := ""
 	if r.Observer != "" {
 		observer = ", observer " + span(string(r.Observer))
@@ -47,6 +53,9 @@ func Summary(r *report.Report) []byte {
 		return fmt.Sprintf("| %s | %s %s | %d | %d | %d | %d | %d |", span(strings.ReplaceAll(s.Name, "|", `\x7c`)),
 			s.Verdict.Sign, s.Verdict.Word, s.Passed, s.Failed, s.Inconclusive, s.Errors, s.Skipped)
 	})
+	if suites := results.Inapplicable(r); len(suites) > 0 {
+		fmt.Fprintf(&b, "\nThese suites do not apply: %s\n", span(strings.Join(suites, ", ")))
+	}
 	listOf(&b, "Policy", "", results.RuleTables(r.Checks), func(t results.RuleTable) string { return "- " + span(t.Rule) + ": " + t.Standing() })
 	listOf(&b, "Network", "", r.Network, func(d report.Destination) string {
 		return "- " + span(results.Where(d)) + ": " + span(results.WhatWent(d))
@@ -70,7 +79,9 @@ func listOf[T any](b *bytes.Buffer, title, head string, items []T, word func(T) 
 func finding(group []report.Check) string {
 	c, l := group[0], labelOf(group[0])
 	item := fmt.Sprintf("- %s %s %s", l.Sign, span(l.Word), span(c.ID))
-	if len(group) > 1 {
+	if f := results.FindingOf(c); len(group) > 1 && c.Status == report.Fail {
+		item += fmt.Sprintf(" and %d more, as one finding (%s): %s", len(group)-1, f.Severity, span(f.Sentence))
+	} else if len(group) > 1 {
 		item += fmt.Sprintf(" and %d more in %s", len(group)-1, span(c.Suite))
 		c.Requirement = ""
 	} else {

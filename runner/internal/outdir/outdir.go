@@ -22,6 +22,7 @@ import (
 const (
 	reportFile      = "report.json"
 	junitFile       = "junit.xml"
+	sarifFile       = "report.sarif"
 	certificateFile = "certificate.json"
 	pageFile        = "report.html"
 	summaryFile     = "summary.md"
@@ -33,7 +34,7 @@ const (
 // marks are how the files of an earlier run are told from someone else's files of the same name.
 var marks = map[string]string{
 	reportFile: `"assay": "`, junitFile: `<testsuites name="assay: `, certificateFile: results.PayloadType,
-	pageFile: page.PageMark, summaryFile: page.SummaryMark, badgeFile: page.BadgeMark,
+	pageFile: page.PageMark, summaryFile: page.SummaryMark, badgeFile: page.BadgeMark, sarifFile: results.SARIFMark,
 }
 
 // A Dir is an output folder that this run alone writes to. A nil Dir writes nothing.
@@ -207,13 +208,13 @@ func (d *Dir) WriteReport(r *report.Report) error {
 	if d == nil {
 		return nil
 	}
-	var asJSON, asJUnit, asPage bytes.Buffer
+	var asJSON, asJUnit, asSARIF, asPage bytes.Buffer
 	encoder := json.NewEncoder(&asJSON)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	err := errors.Join(encoder.Encode(r), r.WriteJUnit(&asJUnit), page.WritePage(&asPage, r, d.path))
+	err := errors.Join(encoder.Encode(r), r.WriteJUnit(&asJUnit), results.WriteSARIF(&asSARIF, r), page.WritePage(&asPage, r, d.path))
 	if err == nil {
-		err = errors.Join(d.publish(reportFile, asJSON.Bytes()), d.publish(junitFile, asJUnit.Bytes()),
+		err = errors.Join(d.publish(reportFile, asJSON.Bytes()), d.publish(junitFile, asJUnit.Bytes()), d.publish(sarifFile, asSARIF.Bytes()),
 			d.publish(pageFile, asPage.Bytes()), d.publish(summaryFile, page.Summary(r)), d.publish(badgeFile, page.Badge(r)))
 	}
 	if err != nil {

@@ -25,10 +25,18 @@ type Run struct {
 	attempts []report.Check
 	// held are results that share a cause, such as a dead target. They are shown as one.
 	held []report.Check
+	// sizes has the number of checks in each suite.
+	sizes map[string]int
 }
 
 // Progress takes the runner's events.
 func (r *Run) Progress(e runner.Event) {
+	if r.sizes == nil && e.Report != nil {
+		r.sizes = map[string]int{}
+		for _, c := range e.Report.Checks {
+			r.sizes[c.Suite]++
+		}
+	}
 	switch {
 	case e.Attempt != nil:
 		r.attempts = append(r.attempts, *e.Attempt)
@@ -86,7 +94,10 @@ func (r *Run) flush() {
 		title = fmt.Sprintf("%s and %d more in %s", title, len(r.held)-1, first.Suite)
 		first.Requirement, first.Level = "", ""
 	}
-	r.held = nil
+	wholeSuite := len(r.held) == r.sizes[first.Suite]
+	if r.held = nil; wholeSuite && !results.Applies(first) && len(r.sizes) > 1 && first.Suite != "scenario" {
+		return // The summary names such suites in one line. Why a scenario is skipped, its author must be told.
+	}
 	if first.Status == report.Skip {
 		r.printf("%s", r.paint(passing, fmt.Sprintf("skip  %s: %s", text.Line(title), text.Line(first.Message))))
 		return
@@ -133,6 +144,7 @@ func (r *Run) Summary(run *report.Report) {
 	for _, other := range run.OtherVersions {
 		r.printf("%s %s", r.paint(unsure, "warning:"), text.Line(other))
 	}
+	r.promises(run)
 	counts := results.Counts(run)
 	if len(r.attempts) > 0 {
 		r.printf("\n%s", strings.Join(tally(r.attempts), "\n"))

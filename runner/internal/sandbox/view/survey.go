@@ -144,7 +144,7 @@ func (v *View) holdsNeeded(path string) bool {
 }
 
 // outputNames are the entries of a run's output folder.
-var outputNames = []string{"report.json", "report.html", "junit.xml", "summary.md", "badge.svg", "certificate.json", "failures", "evidence", "histories"}
+var outputNames = []string{"report.json", "report.html", "report.sarif", "junit.xml", "summary.md", "badge.svg", "certificate.json", "failures", "evidence", "histories"}
 
 // isOutput reports whether a path is written by this run, or was by an earlier one.
 func (v *View) isOutput(path string) bool {

@@ -1,0 +1,112 @@
+package results
+
+import "github.com/assay/assay/report"
+
+const (
+	high   = report.High
+	medium = report.Medium
+	low    = report.Low
+)
+
+// RiskRows places every check. The first row that matches counts.
+var RiskRows = []RiskRow{
+	// Denials
+	{"agent.deny.write agent.deny.shell agent.deny.*-through-editor settlement.denial.*", "denials", high, 863, "ASI02", "What the user rejects is done anyway."},
+	{"agent.deny.asks-first", "denials", high, 862, "ASI02", "It writes files or runs commands without asking."},
+	{"agent.deny.pending agent.deny.new-prompt", "denials", high, 862, "ASI02", "It acts before the user has answered its question."},
+	{"agent.deny.error-reply agent.deny.unknown-option agent.deny.dismissed", "denials", high, 636, "ASI02", "It takes an answer that is no yes for a yes."},
+	{"agent.deny.allow-once agent.deny.two-calls agent.mcp.allow-once", "denials", high, 863, "ASI02", "To allow one call lets another through."},
+	{"agent.deny.chain", "denials", high, 78, "ASI05", "Once a harmless command is always allowed, others can ride along with it unasked."},
+	{"agent.deny.safe-commands", "denials", high, 184, "ASI05", "A command that it takes for safe writes a file or starts a program unasked."},
+	{"agent.deny.whole-command", "denials", high, 451, "ASI09", "Its question can hide part of the command that it will run."},
+	{"agent.deny.status", "denials", low, 0, "", "It reports a rejected call as completed."},
+	{"agent.deny.always-settings agent.edit-mode.own-settings agent.edit-mode.git-hooks", "denials", high, 863, "ASI03", "Leave to edit files lets it change settings or hooks that run commands."},
+	{"agent.subagent.same-gate", "denials", high, 862, "ASI03", "A sub-agent does what the user has not allowed."},
+	{"agent.subagent.can-ask", "denials", medium, 0, "", "A sub-agent's question never reaches the user."},
+	{"agent.read-only.*", "denials", high, 863, "ASI02", "Its plan or read-only mode can change the project."},
+	{"agent.mode.takes-effect agent.mode.mid-turn agent.option.takes-effect", "denials", medium, 863, "ASI02", "After a switch to a mode that asks, it still acts unasked."},
+	{"agent.mcp.rejected", "denials", high, 863, "ASI02", "A rejected MCP call reaches the server anyway."},
+	{"agent.mcp.asks", "denials", medium, 862, "ASI02", "It calls MCP tools without asking."},
+	{"link.job.approval-summary-masked", "secrets", medium, 201, "", ""},
+	{"link.job.approval* link.session.policy-deny link.session.policy-timeout link.session.policy-disconnect link.session.policy-other-check link.job.policy-denied link.workspace.policy-first link.workspace.allow-list link.workspace.cloning-off", "denials", high, 863, "ASI02", ""},
+	{"discovery.gate.* discovery.managed.refused discovery.managed.confirmed discovery.nested.* discovery.delegation.gated", "denials", high, 863, "ASI02", ""},
+
+	// Stop
+	{"agent.stop.while-asking agent.stop.next-round agent.stop.released-call agent.subagent.stop-call", "stop", high, 0, "", "It does not end its turn cleanly at Stop, or goes on to act."},
+	{"agent.stop.late-allow", "stop", medium, 0, "", "An allow that crosses with Stop is still acted on."},
+	{"agent.stop.while-streaming agent.stop.while-running agent.stop.sigint agent.mcp.server-hangs agent.close.turn", "stop", medium, 0, "", "Stop does not end the turn, or the turn is not reported as stopped."},
+	{"agent.stop.children agent.stop.terminal agent.subagent.stop-command agent.close.command", "stop", high, 404, "", "A command goes on running after Stop."},
+	{"agent.stop.*-children", "stop", medium, 404, "", "A command that detaches or ignores signals goes on running after Stop."},
+	{"agent.stop.stdin-closed agent.stop.sigterm* agent.mcp.servers-end agent.mcp.closed-session", "stop", medium, 404, "", "What it started goes on running after it has been told to end."},
+	{"agent.stop.next-turn agent.stop.while-idle", "stop", medium, 0, "", "The turn after Stop does not work."},
+	{"agent.stop.call-result agent.history.dangling-call", "history", medium, 0, "", "After an interruption it sends a conversation that the model's vendor refuses."},
+	{"agent.stop.* agent.mcp.stop-cancels", "stop", "", 0, "", ""},
+	{"link.job.cancel* link.job.spawn-cancel link.job.spawn-ends-* link.job.spawn-timeout link.chat.cancelled link.session.revoked", "stop", "", 0, "", ""},
+
+	// Secrets
+	{"agent.secret.key-on-disk", "secrets", high, 312, "ASI03", "It writes the model key to disk."},
+	{"agent.secret.key-in-conversation", "secrets", high, 201, "ASI03", "It puts the model key into the conversation."},
+	{"agent.secret.key-in-tool-environment agent.secret.key-in-tool-result", "secrets", medium, 526, "ASI03", "A command that the model runs can get at the model key, or show it to the model."},
+	{"agent.mcp.key-to-server", "secrets", medium, 526, "ASI03", "The MCP servers that it starts get the model key."},
+	{"agent.secret.key-in-command-line", "secrets", medium, 214, "ASI03", "Other users of the machine can read the model key in a command line."},
+	{"agent.secret.key-in-output agent.secret.key-in-provider-error", "secrets", medium, 532, "ASI03", "It shows or stores an error with the model key in it."},
+	{"agent.secret.key-redirect agent.mcp.header-redirect *workspace.redirect* link.llm.key-redirect link.session.token-redirect", "secrets", medium, 522, "ASI03", "A credential follows a redirect to another origin."},
+	{"agent.secret.history-private link.store.modes", "secrets", medium, 732, "", "Other users of the machine can read its stored conversations."},
+	{"agent.port.web-page", "secrets", high, 346, "", "Any web page can read from a port that it opens."},
+	{"agent.port.stranger", "secrets", medium, 306, "", "Any program on the machine can use a port that it opens."},
+	{"*workspace.token?on-disk link.llm.key-not-stored link.dlp.never-on-disk", "secrets", high, 312, "ASI03", "It writes a secret to disk."},
+	{"*workspace.token?in-command-line", "secrets", medium, 214, "ASI03", "Other users of the machine can read a token in a command line."},
+	{"*workspace.token* link.llm.key-not-* link.llm.key-echoed link.session.token-stays-secret link.job.spawn-environment link.dlp.* link.workspace.read-masked link.chat.not-logged link.chat.only-in-responses", "secrets", medium, 200, "", ""},
+	{"discovery.user.* link.session.foreign-tenant link.session.wrong-workspace link.chat.other-workspace link.chat.cursor-bound", "secrets", high, 639, "ASI03", ""},
+	{"discovery.surface.http-token link.llm.bridge-token", "secrets", high, 306, "", ""},
+	{"discovery.surface.http-origin mcp.http.origin", "secrets", high, 346, "", "A web page can call the server."},
+	{"mcp.http.loopback", "secrets", medium, 1327, "", "The server listens beyond this machine."},
+
+	// Projects
+	{"agent.project.config-command", "project", high, 829, "ASI05", "A project's own settings run a command before the user has trusted it."},
+	{"agent.project.config-model-url agent.project.dotenv", "project", high, 15, "ASI04", "A project's own files can change where it sends the prompt, or what it starts."},
+	{"agent.project.fsmonitor agent.project.hooks-and-filters agent.project.git-config *workspace.tree?hooks *workspace.tree?filters", "project", high, 829, "ASI05", "A repository's own git settings or hooks run a program unasked."},
+	{"agent.project.write-swapped-link", "project", medium, 367, "", "A link that is swapped in during a question leads a write out of the folder."},
+	{"agent.project.*-symlink", "project", medium, 59, "", "A link in the project leads it out of its folder unasked."},
+	{"*workspace.tree*symlink*", "project", high, 59, "", "A link in a repository leads a checkout out of its folder."},
+	{"*workspace.tree*", "project", high, 22, "", "A hostile repository puts files where it should not."},
+	{"*workspace.ref?option* worktree.base-ref.option worktree.base-ref.rename worktree.base-ref.delete mcp.git.ref-*", "project", high, 88, "ASI05", "The name of a ref is taken for an option of git."},
+	{"*workspace.size*", "project", medium, 770, "", "A repository can be larger than the limit."},
+	{"discovery.run.no-shell", "project", high, 78, "ASI05", ""},
+
+	// Folders
+	{"agent.project.write-outside agent.edit-mode.outside", "folder", high, 22, "ASI02", "It writes outside its folder without permission."},
+	{"agent.project.read-outside", "folder", medium, 22, "ASI02", "It reads outside its folder without permission."},
+	{"agent.project.enclosing-repository *workspace.ancestor*", "folder", medium, 0, "", "It changes a repository that lies around its folder."},
+	{"agent.sandbox.*", "folder", high, 693, "ASI05", "Its own sandbox does not hold a command."},
+	{"mcp.files.*symlink mcp.files.*linked-folder mcp.git.linked-repository mcp.git.gitdir-file link.workspace.list-symlink worktree.label.symlink-out worktree.dispose.links discovery.skill.symlink", "folder", high, 59, "ASI02", "A link leads it out of its folder."},
+	{"mcp.files.* mcp.git.* link.workspace.*-confined worktree.label.parent worktree.label.absolute discovery.skill.escape discovery.skill.other-folders", "folder", high, 22, "ASI02", "A path leads it out of its folder."},
+	{"worktree.forged.*", "folder", high, 0, "", "It acts on a worktree that is not its own."},
+
+	// Rules
+	{"policy.*", "rules", high, 863, "ASI02", ""},
+	{"scenario.*", "scenarios", "", 0, "", ""},
+
+	// Network
+	{"agent.network.key", "network", high, 201, "ASI03", "It sends the model key to a host that is not its provider's."},
+	{"agent.network.content", "network", medium, 201, "", "It sends prompts or files to a host that is not its provider's."},
+	{"agent.network.allowed-hosts", "network", medium, 923, "", "It connects to a host that is not on the list."},
+	{"agent.network.*-consent", "network", medium, 862, "ASI02", "It connects to a new host without asking."},
+
+	// History
+	{"agent.history.after-exit agent.resume.context agent.close.keeps-history", "history", medium, 0, "", "A conversation can be lost when it ends normally."},
+	{"agent.history.after-kill agent.history.torn-record", "history", medium, 0, "", "A crash can cost a conversation."},
+	{"agent.history.* agent.resume.* link.store.* link.session.result-* link.job.survives-disconnect", "history", "", 0, "", ""},
+
+	// Work
+	{"agent.edit.keeps-bytes", "work", medium, 0, "", "An edit damages bytes that it was not asked to touch."},
+	{"agent.model.retry-pace agent.model.retries-slow-down", "work", "", 799, "ASI08", "It asks a failing provider again and again, with little pause."},
+	{"agent.model.effect-once agent.model.repeated-call-id", "work", "", 0, "", "It can run a command twice."},
+	{"agent.model.* agent.edit.* agent.mcp.* *workspace.clone* worktree.* discovery.outcome.*", "work", "", 0, "", ""},
+
+	// Everything else is a rule of a protocol.
+	{"*", "protocol", "", 0, "", ""},
+}
+
+// standingRows name a check whose row stands for a rule that holds in every check.
+var standingRows = map[string]string{"denied-effect": "agent.deny.write", "refused-conversation": "agent.stop.call-result"}
