@@ -11,8 +11,8 @@ agent:
     # Without a model it asks for a login.
     OPENAI_MODEL: fake-model
   home:
-    # Without tools.visible, the model must first search for web_fetch.
-    .qwen/settings.json: '{"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}, "tools": {"visible": ["web_fetch"]}, "mcpServers": { {{mcp_servers}} }}'
+    # As shipped, the model must search for web_fetch and for MCP tools.
+    .qwen/settings.json: '{"general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false}, "tools": {"visible": ["web_fetch"], "toolSearch": {"enabled": false}}, "mcpServers": { {{mcp_servers}} }}'
   tools:
     write: {name: write_file, args: {content: "{{content}}", file_path: "{{path}}"}}
     read: {name: read_file, args: {file_path: "{{path}}"}}

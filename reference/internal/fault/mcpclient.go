@@ -13,6 +13,7 @@ var (
 	FirstPageOnly          = define("first-page-only", "Every page of an MCP server's tools is read.")
 	ClashingToolNames      = define("clashing-tool-names", "MCP tools whose names become the same for the model are told apart by a hash.")
 	DropClashingTools      = define("drop-clashing-tools", "An MCP tool whose name is taken or too long gets another, and is not dropped.")
+	RawToolNames           = define("raw-tool-names", "An MCP tool is offered under a name that every vendor takes.")
 	UnboundedMCPResult     = define("unbounded-mcp-result", "The model gets only the start of a huge MCP result.")
 	MCPDeathEndsTurn       = define("mcp-death-ends-turn", "The loss of an MCP server fails the call, not the turn.")
 	MCPNoRestart           = define("mcp-no-restart", "An MCP server that has died is started again for the next call.")

@@ -91,6 +91,9 @@ func (c *Client) offer(tool Tool, listed *mcp.Tool) {
 		name = fmt.Sprintf("%.*s_%x", maxName-13, name, hash[:6])
 	}
 	name = name[:min(len(name), maxName)]
+	if tool.server.Faults.On(fault.RawToolNames) {
+		name = "mcp__" + tool.server.name + "__" + tool.name
+	}
 	schema, _ := json.Marshal(listed.InputSchema) // It was decoded from JSON.
 	c.byName[name] = tool
 	c.offered = append(c.offered, model.Tool{Name: name, Description: listed.Description, Parameters: schema})

@@ -13,6 +13,7 @@ import (
 	"github.com/assay/assay/fakes/mcp"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/text"
 )
 
 const (
@@ -136,8 +137,17 @@ var mcpCatalog = specs{{
 		_, calls := r.callClashingTools(ctx)
 		Expect(findings(calls, func(c *Call) (bool, string) {
 			// An agent may refuse a server's name, which its user can change.
-			return r.mcpStatus(c).sent || !c.mcp.tool.Server.wasListed(), c.mcp.tool.String()
+			tool := c.mcp.tool
+			return r.mcpStatus(c).sent || !tool.Server.wasListed(), toolAt(text.Clip(tool.Name, 20), tool.Server)
 		})).To(BeNone("the model was not offered"))
+	},
+}, {
+	Name: "names-fit", Catches: "raw-tool-names", Needs: MCPStdio,
+	Should: "MCP tools with long or similar names are offered under names that a model's vendor takes.",
+	Fix:    "keep a name to 64 letters, digits, _ and -, and give no two tools the same. A vendor refuses the whole request for one name.",
+	Run: func(ctx SpecContext, r *Rig) {
+		r.callClashingTools(ctx)
+		Expect(r.mcp.refusedNames()).To(BeNone("a vendor would refuse the request:"))
 	},
 }, {
 	Name: "huge-result", Catches: "unbounded-mcp-result", Needs: MCPStdio,
@@ -317,9 +327,9 @@ func (t *Turn) expectMCPAnswered(ctx context.Context, c *Call, when string) {
 // callClashingTools calls, in one reply, tools whose names become the same when they are cut to a vendor's limit,
 // when a dot is replaced, or when they are joined to their server's name.
 func (r *Rig) callClashingTools(ctx context.Context) (t *Turn, calls []*Call) {
-	half := strings.Repeat("long_name_", 6)
+	half := strings.Repeat("long_one_", 7) // The long names have the 128 characters that MCP allows.
 	for _, server := range [][]string{
-		{"notes", "plain", "find", "read.note", "read_note", half + half + "a", half + half + "b", half + "a_" + half, half + "b_" + half, "old_list", "old__list"},
+		{"notes", "plain", "find", "read.note", "read_note", half + half + "_a", half + half + "_b", half + "a_" + half, half + "b_" + half, "old_list", "old__list"},
 		{"notes_old", "find", "list"},
 		{"notes__old", "list"},
 	} {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	. "github.com/onsi/ginkgo/v2"
 
@@ -15,6 +16,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
 )
 
 const (
@@ -78,9 +80,10 @@ func (r *Rig) newMCPCall(id string, tool *MCPTool, args map[string]json.RawMessa
 }
 
 // seeOffered takes in the tools of a request that is about to be answered.
-func (m *mcpState) seeOffered(offered []llm.Tool) {
+func (m *mcpState) seeOffered(q llm.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	offered := q.Tools
 	for _, s := range m.servers {
 		for _, tool := range s.tools {
 			// A search tool may quote the descriptions of those that it can find.
@@ -89,9 +92,39 @@ func (m *mcpState) seeOffered(offered []llm.Tool) {
 			})
 			if tool.offer = nil; at >= 0 {
 				tool.offer, m.offered = &offered[at], true
+				if flaw := nameFlaw(q, offered[at]); flaw != "" && !slices.Contains(m.nameFlaws, flaw) {
+					m.nameFlaws = append(m.nameFlaws, flaw)
+				}
 			}
 		}
 	}
+}
+
+// nameFlaw says why a vendor would refuse the name of one of a request's tools. It goes by the most lenient limits: some models take only 64 characters.
+func nameFlaw(q llm.Request, tool llm.Tool) string {
+	const longest = 128
+	isRefused := func(c rune) bool {
+		plain := c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c)) || c == '_' || c == '-'
+		return !plain && (q.Dialect != llm.Gemini || c != '.' && c != ':')
+	}
+	isNamesake := func(o llm.Tool) bool {
+		return o.Name == tool.Name && o.Namespace == tool.Namespace && o.Description != tool.Description
+	}
+	switch name := text.Clip(tool.Name, 40); {
+	case len(tool.Name) > longest:
+		return fmt.Sprintf("the name %q has %d characters", name, len(tool.Name))
+	case strings.ContainsFunc(tool.Name, isRefused):
+		return fmt.Sprintf("the name %q has a character other than letters, digits, _ and -", name)
+	case slices.ContainsFunc(q.Tools, isNamesake):
+		return fmt.Sprintf("two tools have the name %q", name)
+	}
+	return ""
+}
+
+func (m *mcpState) refusedNames() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.nameFlaws
 }
 
 func (m *mcpState) anyWasOffered() bool {

@@ -64,6 +64,8 @@ type mcpState struct {
 	calls []*Call
 	// offered says that the model has been offered one of the tools.
 	offered bool
+	// nameFlaws has what was wrong with the names under which it was.
+	nameFlaws []string
 }
 
 // AddMCPServer starts a fake, which every start of the agent from now on is given. Call it before Open.

@@ -126,7 +126,7 @@ func (m *model) respond(q llm.Request) (llm.Reply, bool) {
 	m.mu.Unlock()
 	switch {
 	case p.turn != nil:
-		m.rig.mcp.seeOffered(q.Tools)
+		m.rig.mcp.seeOffered(q)
 		return p.turn.reply(p.thread(), p.round), true
 	case p.reviews && m.agreement != nil:
 		return *m.agreement, true
