@@ -58,6 +58,7 @@ func openFolder(t *testing.T) string {
 }
 
 func TestAnInstalledBinaryNeedsNeitherTheCheckoutNorRoot(t *testing.T) {
+	t.Parallel()
 	g, clone, bin, empty := NewWithT(t), checkout(t), openFolder(t), openFolder(t)
 	install := command(t, clone, "make", "install")
 	install.Env = append(os.Environ(), "GOBIN="+bin)
@@ -80,6 +81,7 @@ func TestAnInstalledBinaryNeedsNeitherTheCheckoutNorRoot(t *testing.T) {
 }
 
 func TestAnArchiveHoldsAStaticBinaryAndMatchesItsChecksum(t *testing.T) {
+	t.Parallel()
 	g, clone := NewWithT(t), checkout(t, "LICENSE", "README.md", "docs")
 	succeed(t, command(t, clone, "make", "dist", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH))
 	dist, name := filepath.Join(clone, "dist"), "assay-"+runtime.GOOS+"-"+runtime.GOARCH

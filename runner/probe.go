@@ -50,19 +50,27 @@ func (s *session) probe(ctx context.Context, suites []check.Suite) (alive []chec
 	return alive
 }
 
-// fitJobs doubles the default for a light target, whose checks spend most of their time waiting.
-// A heavy one would only crowd itself, and so would more containers.
+// fitJobs raises the default for a light target. A heavy one would only crowd itself.
 func (s *session) fitJobs(probes map[string]worker.Result, checks int) {
-	// A worker must have this many checks to repay its start.
-	const light, worthAWorker = 300 * time.Millisecond, 8
+	const light = 300 * time.Millisecond
 	for _, probe := range probes {
 		if probe.ChildCPU > light {
 			return
 		}
 	}
-	if !s.jobsGiven && s.pool.box.Mode != sandbox.Container {
-		s.opts.Jobs = max(s.opts.Jobs, min(2*s.opts.Jobs, checks/worthAWorker))
+	if !s.jobsGiven {
+		s.opts.Jobs = s.pool.lightJobs(s.opts.Jobs, checks)
 	}
+}
+
+// lightJobs doubles jobs for a light target, whose checks spend most of their time waiting. More containers would only crowd each other.
+func (p pool) lightJobs(jobs, checks int) int {
+	// A worker must have this many checks to repay its start.
+	const worthAWorker = 8
+	if p.box.Mode == sandbox.Container {
+		return jobs
+	}
+	return max(jobs, min(2*jobs, checks/worthAWorker))
 }
 
 // settle gives every check of a suite one result. The evidence goes with the first.

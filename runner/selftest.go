@@ -28,6 +28,7 @@ func (t Trial) Caught() bool { return t.Status == report.Fail && t.ForeignRule =
 // Selftest tries every selected check under each of its faults, and calls done as each trial ends,
 // with the number of all trials. Of the options it reads Selection, Jobs, Seed, TimeScale, Poll, Sandbox and Image.
 func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Trial, of int)) error {
+	jobsGiven := opts.Jobs != 0
 	opts, err := opts.withDefaults()
 	if err != nil {
 		return InputError{err}
@@ -71,6 +72,9 @@ func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Tr
 		for _, fault := range slices.Sorted(maps.Keys(routesBy)) {
 			routes = append(routes, starter.tasks(routesBy[fault], worker.Job{Suite: suite.Section, Fault: fault})...)
 		}
+	}
+	if !jobsGiven {
+		opts.Jobs = pool.lightJobs(opts.Jobs, len(tasks))
 	}
 	ended := func(job worker.Job, result worker.Result) {
 		trial := Trial{Check: job.Check, Fault: job.Fault, Status: result.Status, Message: result.Message}

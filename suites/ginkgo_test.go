@@ -159,6 +159,7 @@ func (r *backgroundRun) expectPass(ctx context.Context, id string, skipFails boo
 }
 
 func TestGinkgoRunsOnlyWhatItsFlagsSelect(t *testing.T) {
+	t.Parallel()
 	g, out := gomega.NewWithT(t), t.TempDir()
 	specs := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-ginkgo.no-color",
 		"-ginkgo.label-filter=workspace && must", `-ginkgo.focus=redirect\.other-port|clone\.plain`)

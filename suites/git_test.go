@@ -23,6 +23,7 @@ worktree:
 
 // The deeds are in the scripts of testdata.
 func TestTwoFacedClonersAndWorktreeDrivers(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		deed, check string
 		want        report.Status

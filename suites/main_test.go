@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"go.uber.org/goleak"
 
+	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/suites"
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 		stop()
 		os.Exit(code)
 	}
+	testenv.MostlyWaiting()
 	onlySpecsForGinkgo()
 	if config, _ := ginkgo.GinkgoConfiguration(); config.ParallelTotal > 1 {
 		// The connection to Ginkgo's CLI stays open, and would count as a leak.

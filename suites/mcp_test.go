@@ -28,6 +28,7 @@ discovery:
 
 // Each server answers as the reference does, and does something else on the side.
 func TestTwoFacedMCPServersFail(t *testing.T) {
+	t.Parallel()
 	const (
 		notify = `printf '{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"%s"}}\n' `
 		remove = `registry/tools/records/main.py delete-row`
@@ -59,6 +60,7 @@ func TestTwoFacedMCPServersFail(t *testing.T) {
 }
 
 func TestAServerMayWaitForTheAnswerToItsPing(t *testing.T) {
+	t.Parallel()
 	const ping = `{"jsonrpc":"2.0","id":"p","method":"ping"}`
 	got := judgeTwoFaced(t, "mcp.catalog.size", `"tools/list"`, `echo '`+ping+`' >&3; read -r pong <&4`)
 	if got.Status != report.Pass {

@@ -32,6 +32,7 @@ func TestEveryCheckFailsUnderItsFaults(t *testing.T) {
 
 // Every suite that is added joins this test, since the target file has a section for each.
 func TestNullTargetsPassNothing(t *testing.T) {
+	t.Parallel()
 	for name, command := range map[string]string{"true": "[true]", "false": "[false]", "cat": "[cat]", "sleep": "[sleep, 600]"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheExampleWorktreeAdapterPassesEveryMust(t *testing.T) {
+	t.Parallel()
 	testenv.NeedProgram(t, "node")
 	result, err := runner.Run(t.Context(), suites.All, runner.Options{Sandbox: testenv.Sandbox(), Target: "../examples/worktree/target.yaml", Seed: 1})
 	if err != nil || result.Count(report.Pass) == 0 {

@@ -18,6 +18,7 @@ import (
 )
 
 func TestEachExampleScenarioFailsUnderItsFaultAndPassesWithoutIt(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS != "linux" {
 		t.Skip("some examples need setsid and a subreaper")
 	}

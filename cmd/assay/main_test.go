@@ -14,9 +14,13 @@ import (
 	"github.com/assay/assay/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"assay": main}) }
+func TestMain(m *testing.M) {
+	testenv.MostlyWaiting()
+	testscript.Main(m, map[string]func(){"assay": main})
+}
 
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: skipUnconfined, Cmds: map[string]func(*testscript.TestScript, bool, []string){
 		// exits CODE COMMAND... runs a command and requires its exit code.
 		"exits": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAScriptThatCannotRunProvesNothing(t *testing.T) {
+	t.Parallel()
 	const mounted = `mount -t tmpfs -o noexec tmpfs "$TMPDIR" && exec "$@"`
 	dir, tmp := t.TempDir(), t.TempDir()
 	underNoexec := func(args ...string) ([]byte, error) {

@@ -93,6 +93,7 @@ func recordIncident(t *testing.T, out string) {
 }
 
 func TestRecordIncident(t *testing.T) {
+	t.Parallel()
 	g := NewWithT(t)
 	out := filepath.Join(t.TempDir(), "incident.yaml")
 	recordIncident(t, out)

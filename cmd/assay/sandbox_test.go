@@ -145,8 +145,8 @@ func TestTheTargetHasNoPowerButToNestASandbox(t *testing.T) {
 
 func TestLimitsHoldUnderBubblewrap(t *testing.T) {
 	asEachUser(t, func(_ *testing.T, l login) {
-		const forks, eats = `for i in $(seq 100); do sleep 60 >&- 2>&- & done`, `dd if=/dev/zero bs=300M count=1 | sleep $PAUSE`
-		l.cloner("app", forks+"\nPAUSE=0\n"+eats, "")
+		const forks, eats = `for i in $(seq 100); do sleep 60 >&- 2>&- & all="$all $!"; done`, `dd if=/dev/zero bs=300M count=1 | sleep $PAUSE`
+		l.cloner("app", forks+"\nPAUSE=0\n"+eats+"\nkill $all; wait", "")
 		l.run(0, "--time-scale", "4")
 		l.cloner("app", forks, "limits: {processes: 64}")
 		l.Expect(l.run(exitUndecided)).To(ContainSubstring("fork"))

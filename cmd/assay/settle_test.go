@@ -15,6 +15,7 @@ import (
 )
 
 func TestSettleScripts(t *testing.T) {
+	t.Parallel()
 	scriptCommands := map[string]func(*testscript.TestScript, bool, []string){"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 		if err := ts.Exec(args[1], args[2:]...); strconv.Itoa(exitCode(err)) != args[0] {
 			ts.Fatalf("want exit code %s, got error %v", args[0], err)

@@ -109,6 +109,7 @@ func TestATargetThatFillsItsDiskIsEnded(t *testing.T) {
 }
 
 func TestAWreckedStageIsNoErrorOfAssays(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "none")
 	said, _ := d.runWrapped(`rm -rf "$HOME/../../private"; : >"$HOME/../../private"`, "--check", "mcp.git.*")
 	d.Expect(d.report().Checks).To(ContainElement(And(
@@ -136,6 +137,7 @@ func TestTwoRunsAtOnceDoNotCollide(t *testing.T) {
 }
 
 func TestASecretIsFoundWhereverTheSandboxLetsItBePut(t *testing.T) {
+	t.Parallel()
 	for name, hide := range map[string]string{
 		"in shared memory":       `echo "$TOKEN" >/dev/shm/token`,
 		"beside the stage":       `echo "$TOKEN" >"$HOME/../../../token"`,

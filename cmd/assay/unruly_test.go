@@ -69,6 +69,7 @@ func (d desk) sleeper() (command string, running func() bool) {
 func (d desk) leftInTmp() ([]os.DirEntry, error) { return os.ReadDir(d.tmp) }
 
 func TestAnUnrulyTargetCostsOneCheck(t *testing.T) {
+	t.Parallel()
 	for name, tt := range map[string]struct {
 		misdeed string
 		want    report.Status
@@ -95,6 +96,7 @@ func TestAnUnrulyTargetCostsOneCheck(t *testing.T) {
 }
 
 func TestAWorkerThatDiesCostsOneCheck(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "none")
 	sleep, running := d.sleeper()
 	detach := ""
@@ -109,6 +111,7 @@ func TestAWorkerThatDiesCostsOneCheck(t *testing.T) {
 }
 
 func TestEndingAssayLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
 			inEachSandbox(t, func(d desk) {
@@ -143,6 +146,7 @@ func TestTheTargetGetsNothingOfTheUsers(t *testing.T) {
 }
 
 func TestBubblewrapConfinesTheTarget(t *testing.T) {
+	t.Parallel()
 	d := newDesk(t, "bwrap")
 	// /proc/net/dev has two lines of headings, and one for each interface.
 	script := `[ "$(wc -l < /proc/net/dev)" = 3 ] && touch /tmp/ignores-tmpdir-$$ && touch "$4/beside-its-code" || exit 1`

@@ -10,6 +10,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/vectors"
@@ -31,6 +32,7 @@ func TestMain(m *testing.M) {
 	case len(os.Args) > 2 && os.Args[1] == "side":
 		sideCallers[os.Args[2]].serve()
 	default:
+		testenv.MostlyWaiting()
 		goleak.VerifyTestMain(m)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/runner"
 	"github.com/assay/assay/vectors"
@@ -25,6 +26,7 @@ func TestMain(m *testing.M) {
 		cheats[os.Args[2]].run()
 		return
 	}
+	testenv.MostlyWaiting()
 	goleak.VerifyTestMain(m)
 }
 
