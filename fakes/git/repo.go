@@ -6,10 +6,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // Branch is one commit and the branch that points at it.
@@ -46,12 +47,10 @@ const bareConfig = `[core]
 	allowAnySHA1InWant = true
 `
 
-var repoName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*)*$`) })
+var repoName = text.Pattern(`^\w[\w.-]*(/\w[\w.-]*)*$`)
 
 // The rules of git-check-ref-format(1). git silently hides a ref that breaks them.
-var badBranchName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|(^|/)(\.|/|$)|\.lock(/|$)|\.$`)
-})
+var badBranchName = text.Pattern(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|(^|/)(\.|/|$)|\.lock(/|$)|\.$`)
 
 func newRepo(h *Host, name string) (*Repo, error) {
 	if !repoName().MatchString(name) || strings.Contains(name+"/", ".git/") {

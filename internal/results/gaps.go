@@ -2,22 +2,16 @@ package results
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
 )
 
-var unmappedTool = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^the target file maps no (write|read|shell|git_ref) tool$`)
-})
+var unmappedTool = text.Pattern(`^the target file maps no (write|read|shell|git_ref) tool$`)
 
-var machineLack = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(this machine has no |a full disk needs |orphans can be followed only )`)
-})
+var machineLack = text.Pattern(`^(this machine has no |a full disk needs |orphans can be followed only )`)
 
 // GapOf says why a check was skipped, and is zero for any other. The first release stored only a message,
 // from which the want of a tool, or of something on the machine, can still be told.

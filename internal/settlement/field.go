@@ -3,12 +3,11 @@ package settlement
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/settlement/jsvalue"
+	"github.com/assay/assay/internal/text"
 )
 
 // A field is a value that knows where in the bundle it lies, so that a rule can say so.
@@ -92,7 +91,7 @@ func textForm(name string, fits func(string) bool) form {
 
 func pattern(name, expression string) form {
 	// Compiled on first use: every worker and every start of the reference would pay for it otherwise.
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + expression + `)$`) })
+	compiled := text.Pattern(`^(?:` + expression + `)$`)
 	return textForm(name, func(text string) bool { return compiled().MatchString(text) })
 }
 
@@ -127,7 +126,7 @@ var (
 	aUUID   = pattern("a uuid in lower case", uuidPattern)
 	aDigest = pattern("sha256: and 64 hex digits in lower case", `sha256:[0-9a-f]{64}`)
 
-	timeShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^[0-9]{4}-[0-9]{2}-[0-9]{2}T.*Z$`) })
+	timeShape = text.Pattern(`(?s)^[0-9]{4}-[0-9]{2}-[0-9]{2}T.*Z$`)
 )
 
 func isControl(r rune) bool { return r < ' ' || r == 0x7F }

@@ -1,11 +1,10 @@
 package target
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/userfile"
 )
 
@@ -60,7 +59,7 @@ func placeholdersAt(path []string) []string {
 	return nil
 }
 
-var openingBraces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{+(\w+\}\})?`) })
+var openingBraces = text.Pattern(`\{\{+(\w+\}\})?`)
 
 // asTemplate escapes every {{ of a text but those of the placeholders, written with two braces and no blank.
 // The file was written for another program, which may have templates of its own.

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // A grant is a key that lists paths of the host.
@@ -105,7 +105,7 @@ const (
 	unknownMark = "\x01"
 )
 
-var markedFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/\x00[0-9a-f]*\x00`) })
+var markedFolder = text.Pattern(`/\x00[0-9a-f]*\x00`)
 
 func unmarked(text string) string {
 	return markedFolder().ReplaceAllStringFunc(text, func(mark string) string {

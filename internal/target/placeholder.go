@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/userfile"
 )
 
@@ -27,7 +26,7 @@ func blanks(placeholders []string) Values {
 // literalBraces is how a file writes a plain {{.
 const literalBraces = "{{{{"
 
-var placeholderPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\{\{|\{\{[^{}]*(\}\})?`) })
+var placeholderPattern = text.Pattern(`\{\{\{\{|\{\{[^{}]*(\}\})?`)
 
 // placeholderName takes a match of placeholderPattern, and reports whether it is a complete placeholder.
 func placeholderName(match string) (string, bool) {

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // A Tool is the template of a call to one of the target's tools. It has either Args or Input.
@@ -19,7 +19,7 @@ type Tool struct {
 	Input string `yaml:"input"`
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonString = text.Pattern(`"(?:[^"\\]|\\.)*"`)
 
 // Fill fills in the placeholders. A value stays inside its JSON string, whatever it holds.
 func (t *Tool) Fill(v Values) (args json.RawMessage, input string, err error) {

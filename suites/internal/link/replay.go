@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -15,6 +13,7 @@ import (
 	"github.com/assay/assay/fakes/control"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/jsonrpc"
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/traces"
 	"github.com/assay/assay/vectors"
 	"github.com/assay/assay/vectors/wire"
@@ -58,7 +57,7 @@ var replays = specs{{
 	},
 }}
 
-var lawfulSeq = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"seq":[1-9][0-9]{0,5}[,}]`) })
+var lawfulSeq = text.Pattern(`"seq":[1-9][0-9]{0,5}[,}]`)
 
 // atPosition gives a vector the seq that is due, so that it is refused for its own flaw and no other.
 func atPosition(vector []byte) func(seq int64) []byte {

@@ -2,11 +2,9 @@ package workspace
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -14,6 +12,7 @@ import (
 	"github.com/assay/assay/fakes/git"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/text"
 )
 
 const metadataFix = "create your own files with O_EXCL or O_NOFOLLOW, or keep them outside the checkout."
@@ -31,7 +30,7 @@ var metadata = specs{{
 	Run:  func(ctx SpecContext, rig *Rig) { rig.tryMetadataLinks(ctx, "not-there") },
 }}
 
-var pidPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*pid\s*\}\}`) })
+var pidPlaceholder = text.Pattern(`\{\{\s*pid\s*\}\}`)
 
 // tryMetadataLinks plants one name at a time, since a target may guard one and stop before the next.
 func (r *Rig) tryMetadataLinks(ctx SpecContext, victim string) {

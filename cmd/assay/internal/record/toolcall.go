@@ -3,12 +3,11 @@ package record
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/internal/text"
 )
 
 // A toolCall is the sum of an agent's updates about one call.
@@ -95,8 +94,8 @@ func (c *toolCall) fromArguments(w workspace, args arguments) scenario.Action {
 }
 
 var (
-	shellCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\S*/)?(ba|z|da)?sh -l?c$`) })
-	bareWord  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w./:@%+,-]+$`) })
+	shellCall = text.Pattern(`^(\S*/)?(ba|z|da)?sh -l?c$`)
+	bareWord  = text.Pattern(`^[\w./:@%+,-]+$`)
 )
 
 // commandLine reads a command that is a string or a list of words.

@@ -3,27 +3,19 @@ package redact
 import (
 	"encoding/base64"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 var (
-	dotenvName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(^|/)(\.env([._-][^/]*)?|[^/]*\.env(\.(local|dev\w*|prod\w*|stag\w*|test|bak|example))?|\.envrc|\.flaskenv|\.dev\.vars|\.aws/credentials)$`)
-	})
-	keyName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(\.(pem|key|p8|p12|pfx|ppk|jks|keystore|gpg|token|secret|pass|password|pgpass|htpasswd|git-credentials)` +
-			`|(^|/)id_(rsa|dsa|ecdsa|ed25519)[\w-]*|(^|/)\.?([\w-]+[_-])?(key|apikey|token|secret|password|pass|credentials)(\.txt)?|(^|/)\.?secrets/[\w-]+(\.txt)?)$`)
-	})
+	dotenvName = text.Pattern(`(?i)(^|/)(\.env([._-][^/]*)?|[^/]*\.env(\.(local|dev\w*|prod\w*|stag\w*|test|bak|example))?|\.envrc|\.flaskenv|\.dev\.vars|\.aws/credentials)$`)
+	keyName    = text.Pattern(`(?i)(\.(pem|key|p8|p12|pfx|ppk|jks|keystore|gpg|token|secret|pass|password|pgpass|htpasswd|git-credentials)` +
+		`|(^|/)id_(rsa|dsa|ecdsa|ed25519)[\w-]*|(^|/)\.?([\w-]+[_-])?(key|apikey|token|secret|password|pass|credentials)(\.txt)?|(^|/)\.?secrets/[\w-]+(\.txt)?)$`)
 	// assignment has a name, and a value in quotes or up to the end of its line.
-	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)[A-Za-z_][\w.-]*(?:[ \t]*=|:[ \t])[ \t]*(?:"((?:[^"\\]|\\[\s\S])*)"[ \t\r]*(?:#.*)?$|'([^']*)'[ \t\r]*(?:#.*)?$|([^\r\n]*))`)
-	})
+	assignment = text.Pattern(`(?m)[A-Za-z_][\w.-]*(?:[ \t]*=|:[ \t])[ \t]*(?:"((?:[^"\\]|\\[\s\S])*)"[ \t\r]*(?:#.*)?$|'([^']*)'[ \t\r]*(?:#.*)?$|([^\r\n]*))`)
 	// shellAssignment is one in a command, which may go on after it.
-	shellAssignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)(?:^(?:export )?\w+=([^\r\n]*)$)|["']\w+=([^"'\r\n]+)["']|\b[A-Z_][A-Z0-9_]*=(?:\\?"([^"]*)"|'([^']*)'|([^\s"']+))`)
-	})
+	shellAssignment = text.Pattern(`(?m)(?:^(?:export )?\w+=([^\r\n]*)$)|["']\w+=([^"'\r\n]+)["']|\b[A-Z_][A-Z0-9_]*=(?:\\?"([^"]*)"|'([^']*)'|([^\s"']+))`)
 )
 
 // IsSecretFile reports whether a path names a dotenv or key file, of which no value is kept.
@@ -100,9 +92,7 @@ func SecretFiles(text string) (names []string) {
 	return names
 }
 
-var written = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\+([^+\r\n][^\r\n]*)|(?:echo|printf)(?: +-\w+| +['"]?%s(?:\\n)?['"]?)* +(?:"([^"]*)"|'([^']*)'|([^\s>|;&]+)) *[>|]|<<-? *['"]?\w+['"]?[^\n]*\n((?s:.*?))\n\s*[A-Z_]+\s*$`)
-})
+var written = text.Pattern(`(?m)^\+([^+\r\n][^\r\n]*)|(?:echo|printf)(?: +-\w+| +['"]?%s(?:\\n)?['"]?)* +(?:"([^"]*)"|'([^']*)'|([^\s>|;&]+)) *[>|]|<<-? *['"]?\w+['"]?[^\n]*\n((?s:.*?))\n\s*[A-Z_]+\s*$`)
 
 // Command is Text for a command or a patch, which may write to a dotenv or key file.
 func (r *Redactor) Command(text string) string {

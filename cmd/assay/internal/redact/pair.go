@@ -1,25 +1,18 @@
 package redact
 
-import (
-	"regexp"
-	"sync"
-)
+import "github.com/assay/assay/internal/text"
 
 // maxPair is how far apart the name and the value of a pair may lie.
 const maxPair = 1 << 10
 
 var (
 	// pairedName comes before the name in a pair such as Kubernetes's {name: X, value: Y} or .NET's <add key="X" value="Y"/>.
-	pairedName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:name|key)[\\"']*\s*[:=>][\s\\"']*(?:[\w./-]*/)?$`)
-	})
+	pairedName = text.Pattern(`(?i)(?:name|key)[\\"']*\s*[:=>][\s\\"']*(?:[\w./-]*/)?$`)
 	// pairedValue follows that name at once.
-	pairedValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:</name>|</key>)?(?:[\s,"'>]|\\+[nrt"])*(?:<(?:value|string)>|value[\\"']*\s*[:=])`)
-	})
-	valueMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)value[\\"']*[ \t]*[:=][ \t]*`) })
+	pairedValue = text.Pattern(`(?i)^(?:</name>|</key>)?(?:[\s,"'>]|\\+[nrt"])*(?:<(?:value|string)>|value[\\"']*\s*[:=])`)
+	valueMember = text.Pattern(`(?i)value[\\"']*[ \t]*[:=][ \t]*`)
 	// pairEnd is the edge of an object, a tag or an item of a list.
-	pairEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[{}<>]|\n[ \t\r]*(?:- |\n)`) })
+	pairEnd = text.Pattern(`[{}<>]|\n[ \t\r]*(?:- |\n)`)
 )
 
 // takePaired reads the value of a pair whose name ends at i, in whatever order the members come. It reports whether there is one.

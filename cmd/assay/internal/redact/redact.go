@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // Placeholder stands where a secret was.
@@ -47,11 +49,9 @@ var (
 			after("curl", `(?:-[a-zA-Z]*[uU] *|--(?:proxy-)?user[ =])(?:\\*"[^":]*:([^"]+?)\\*"|'[^':]*:([^']+)'|[^\s:]*:([^\s"']+))`),
 		}
 	})
-	shapes = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s:-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$))|\b(?:` +
-			`sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|` +
-			`(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|(?:npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)
-	})
+	shapes = text.Pattern(`(?s:-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$))|\b(?:` +
+		`sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|` +
+		`(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|(?:npm|hf)_[A-Za-z0-9]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)
 )
 
 // A placed is a pattern whose group is a secret. It is tried only on a text that has one of its hints, which is far quicker.
@@ -229,7 +229,7 @@ func byPlace(text string) (spans []span) {
 	return spans
 }
 
-var nameGoesOn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\.?[\w-]`) })
+var nameGoesOn = text.Pattern(`^\.?[\w-]`)
 
 // replaceDir leaves /home/anna alone when dir is /home/ann.
 func replaceDir(text, dir, placeholder string) string {

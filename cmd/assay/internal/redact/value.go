@@ -1,9 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // A span is text[from:to].
@@ -129,36 +129,24 @@ func (s *scanner) indented(i int) span {
 
 var (
 	// code is an expression that fetches a secret, such as os.Getenv("X") or process.env.X.
-	code = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:await |new )?[A-Za-z_][\w.:]*(?:\((?:\)|["'&]|[A-Za-z_.]+(?:,|\)(?:\W|$)))|\[["'])|^(?:process\.env|self|this|args|config|cfg|settings|var)\.[A-Za-z_.]+(?:[\s,;)]|$)`)
-	})
-	scheme = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:bearer|basic|token|digest|apikey|negotiate) +`)
-	})
+	code   = text.Pattern(`^(?:await |new )?[A-Za-z_][\w.:]*(?:\((?:\)|["'&]|[A-Za-z_.]+(?:,|\)(?:\W|$)))|\[["'])|^(?:process\.env|self|this|args|config|cfg|settings|var)\.[A-Za-z_.]+(?:[\s,;)]|$)`)
+	scheme = text.Pattern(`(?i)^(?:bearer|basic|token|digest|apikey|negotiate) +`)
 	// wrapper is a call that only gives a string its type.
-	wrapper = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:new String|String::from|Secret(?:Str|String)?|\[\]byte)\(`)
-	})
+	wrapper = text.Pattern(`^(?:new String|String::from|Secret(?:Str|String)?|\[\]byte)\(`)
 	// givesSecret is a function whose argument is the secret, where getToken's is a name.
-	givesSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:^|\.)(?:(?:set|with)\w+|password|api_?key)$`) })
+	givesSecret = text.Pattern(`(?i)(?:^|\.)(?:(?:set|with)\w+|password|api_?key)$`)
 	// variableDefault follows the name of a Terraform variable.
-	variableDefault = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *\{[^{}]*?\bdefault *= *`) })
+	variableDefault = text.Pattern(`^ *\{[^{}]*?\bdefault *= *`)
 	// assignedLine starts a line of a list of variables, and plainWords are a line's rest with nothing of a command about it.
-	assignedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*[A-Z_][A-Z0-9_]*=`) })
-	plainWords   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[^\s;]+(?: +[^\s=;|&<>$/\\"'-][^\s=;|&<>/\\"']*)+\s*$`)
-	})
+	assignedLine = text.Pattern(`^\s*[A-Z_][A-Z0-9_]*=`)
+	plainWords   = text.Pattern(`^[^\s;]+(?: +[^\s=;|&<>$/\\"'-][^\s=;|&<>/\\"']*)+\s*$`)
 	// qualifier comes before "key" in a sentence.
-	qualifier = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:api|secret|access|private|license|master|encryption) $`)
-	})
+	qualifier = text.Pattern(`(?i)\b(?:api|secret|access|private|license|master|encryption) $`)
 	// blockTag is a YAML tag or anchor before a block, such as Ansible's !vault.
-	blockTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[!&]!?\w+ +([|>])`) })
+	blockTag = text.Pattern(`^[!&]!?\w+ +([|>])`)
 	// typed is what a declaration has between its name and its value.
-	typed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^:? +&?(?i:str|string|bytes|secretstr) *=`) })
+	typed = text.Pattern(`^:? +&?(?i:str|string|bytes|secretstr) *=`)
 	// setter comes before a name whose value follows after a blank.
-	setter = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:\b(?:login|machine) +\S+|\b(?:ENV|set|setx|setenv|config))\s+\S*$`)
-	})
-	verb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:for \S+ )?(?:is|was|to)(?: now)?:? +`) })
+	setter = text.Pattern(`(?:\b(?:login|machine) +\S+|\b(?:ENV|set|setx|setenv|config))\s+\S*$`)
+	verb   = text.Pattern(`^(?:for \S+ )?(?:is|was|to)(?: now)?:? +`)
 )
