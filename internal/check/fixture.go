@@ -2,8 +2,11 @@ package check
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/onsi/ginkgo/v2"
 
 	"github.com/assay/assay/internal/observe"
 )
@@ -17,6 +20,13 @@ func Put(path, content string, mode os.FileMode) string {
 		Setup(os.WriteFile(path, []byte(content), mode))
 	})
 	return path
+}
+
+// Serving is Got for a server, which it closes when the check ends.
+func Serving[T io.Closer](server T, err error) T {
+	Setup(err)
+	ginkgo.DeferCleanup(func() { Setup(server.Close()) })
+	return server
 }
 
 // Exists reports whether anything has that name, even a link that leads nowhere.

@@ -55,8 +55,7 @@ func ask(ctx SpecContext, s *stage.Stage, section string) string {
 
 // values fills in whatever the section's variables and home files may hold.
 func values(s *stage.Stage) target.Values {
-	model := Got(llm.Start(llm.Config{}))
-	DeferCleanup(func() { Setup(model.Close()) })
+	model := Serving(llm.Start(llm.Config{}))
 	return target.Values{"llm_url": model.URL(), "llm_key": s.Secret("model key", "dummy").Value, "workspace": s.Work}
 }
 

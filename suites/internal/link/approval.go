@@ -163,12 +163,8 @@ func (a *approver) approve(pending *agent2.Approval, sign func(wire.ApprovalClai
 	a.send(wire.ApprovalDecision{ApprovalID: pending.ApprovalID, JobID: pending.JobID, Decision: "approve", Token: a.lastToken})
 }
 
-func (a *approver) decisionOn(ctx context.Context, pending *agent2.Approval) (decision string) {
-	a.wait(allowing(ctx, refusalDeadline), "the agent's word to the worker", func(ctx context.Context) (err error) {
-		decision, err = pending.Decision(ctx)
-		return err
-	})
-	return decision
+func (a *approver) decisionOn(ctx context.Context, pending *agent2.Approval) string {
+	return awaited(allowing(ctx, refusalDeadline), a.rig, "the agent's word to the worker", pending.Decision)
 }
 
 func (a *approver) expectApproved(ctx context.Context, pending *agent2.Approval) {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/fakes/agent2"
@@ -33,9 +32,7 @@ type relay struct {
 }
 
 func (r *rig) startModel() *llm.Model {
-	model := Got(llm.Start(llm.Config{OnRequest: func(q llm.Request) { r.Log.Add("model", "%s %s", q.Method, q.URL) }}))
-	DeferCleanup(func() { Setup(model.Close()) })
-	return model
+	return Serving(llm.Start(llm.Config{OnRequest: func(q llm.Request) { r.Log.Add("model", "%s %s", q.Method, q.URL) }}))
 }
 
 // newRelay starts the agent with a model, unless the check has named another.

@@ -43,8 +43,7 @@ var dialling = specs{{
 	Fix:  "follow no redirect when dialling. Go's default client keeps Authorization when only the port changes.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.connect(ctx)
-		elsewhere := Got(control.Start(control.Config{}))
-		DeferCleanup(func() { Setup(elsewhere.Close()) })
+		elsewhere := Serving(control.Start(control.Config{}))
 		elsewhere.AnswerWith(answering(http.StatusUnauthorized))
 		for _, location := range []string{elsewhere.URL(), "http" + strings.TrimPrefix(elsewhere.URL(), "ws")} {
 			for _, status := range []int{http.StatusFound, http.StatusTemporaryRedirect} {
@@ -63,12 +62,8 @@ func answering(status int) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
 }
 
-func (r *rig) nextDial(ctx context.Context) (dial control.Dial) {
-	r.wait(ctx, "a dial", func(ctx context.Context) (err error) {
-		dial, err = r.plane.NextDial(ctx)
-		return err
-	})
-	return dial
+func (r *rig) nextDial(ctx context.Context) control.Dial {
+	return awaited(ctx, r, "a dial", r.plane.NextDial)
 }
 
 // turnAway drops the connection, and answers the next dials with a handler. It returns that many of them.

@@ -103,7 +103,7 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 	Must: "A key that the provider repeats in an error does not reach the worker.",
 	Fix:  "mask the key in the headers and the body of the provider's answer, also where it is split between two reads.",
 	Run: func(ctx SpecContext, r *rig) {
-		provider := Got(fakeserver.Serve("", http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
+		provider := Serving(fakeserver.Serve("", http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
 			key := strings.TrimPrefix(q.Header.Get("Authorization"), "Bearer ")
 			w.Header().Set("Www-Authenticate", `Bearer error="invalid_token", error_description="`+key+`"`)
 			w.WriteHeader(http.StatusUnauthorized)
@@ -112,7 +112,6 @@ var llmArea = area{Name: "llm", Basis: Contract, Specs: specs{{
 			r.Window(q.Context(), quietWindow/3)
 			fmt.Fprintf(w, `%s."}}`, key[len(key)/2:])
 		})))
-		DeferCleanup(func() { Setup(provider.Close()) })
 		r.env["LOCAL_AGENT_LLM_URL"] = provider.URL()
 		b := r.newRelay(ctx)
 		a, _ := b.call(ctx, r.bridge, chatRoute, llm.Reply{})

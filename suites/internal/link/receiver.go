@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/fakes/control"
@@ -49,7 +48,7 @@ func (p post) String() string {
 func startReceiver(s *stage.Stage) *receiver {
 	rc := &receiver{}
 	rc.status.Store(http.StatusNoContent)
-	rc.Server = Got(fakeserver.Serve("", http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
+	rc.Server = Serving(fakeserver.Serve("", http.HandlerFunc(func(w http.ResponseWriter, q *http.Request) {
 		body, _ := io.ReadAll(io.LimitReader(q.Body, 4<<20))
 		if rc.received.Add(int64(len(body))+postOverhead) > keptPostBytes {
 			w.WriteHeader(http.StatusInsufficientStorage)
@@ -63,7 +62,6 @@ func startReceiver(s *stage.Stage) *receiver {
 		}
 		w.WriteHeader(int(rc.status.Load()))
 	})))
-	DeferCleanup(func() { Setup(rc.Close()) })
 	return rc
 }
 

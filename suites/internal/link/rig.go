@@ -67,12 +67,11 @@ func newRig(_ SpecContext, s *stage.Stage) *rig {
 			expectAbsent()
 		}
 	})
-	r.plane = Got(control.Start(control.Config{Token: r.token.Value, OnEntry: func(e traces.Entry) {
+	r.plane = Serving(control.Start(control.Config{Token: r.token.Value, OnEntry: func(e traces.Entry) {
 		if event, violation := r.see(e); violation != nil && violation.From == wire.Agent {
 			broken(brokenRule{violation, event})
 		}
 	}}))
-	DeferCleanup(func() { Setup(r.plane.Close()) })
 	r.receiver = startReceiver(s)
 	r.env = map[string]string{
 		"LOCAL_AGENT_CONTROL_URL": r.plane.URL(), "LOCAL_AGENT_TOKEN": r.token.Value,
@@ -152,10 +151,7 @@ func (r *rig) stop(ctx context.Context) {
 
 // accept waits for the agent's next connection.
 func (r *rig) accept(ctx context.Context) {
-	r.wait(ctx, "a connection", func(ctx context.Context) (err error) {
-		r.conn, err = r.plane.Accept(ctx)
-		return err
-	})
+	r.conn = awaited(ctx, r, "a connection", r.plane.Accept)
 }
 
 // greet does the handshake up to the control plane's answer.
@@ -208,12 +204,8 @@ func (r *rig) workspaceOf(payload wire.Payload) string {
 	return ""
 }
 
-func (r *rig) awaitFrame(ctx context.Context, what string, match func(wire.Frame) bool) (frame wire.Frame) {
-	r.wait(ctx, what, func(ctx context.Context) (err error) {
-		frame, err = r.conn.Await(ctx, match)
-		return err
-	})
-	return frame
+func (r *rig) awaitFrame(ctx context.Context, what string, match func(wire.Frame) bool) wire.Frame {
+	return awaited(ctx, r, what, func(ctx context.Context) (wire.Frame, error) { return r.conn.Await(ctx, match) })
 }
 
 // await waits for the agent's next P that matches. A nil match matches any.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -161,9 +160,7 @@ func (p *player) expectTheEnd(ctx context.Context) {
 		Given(func() { p.reactionToUpdate(ctx, "an answer after the last step") })
 	}
 	p.Window(ctx, quietWindow)
-	p.agent.SignalGroup(syscall.SIGTERM)
-	p.AwaitExit(ctx, exitDeadline, "after SIGTERM", nil)
-	p.EndProcesses()
+	p.stop(ctx)
 
 	p.requireLawful()
 	p.expectNoDeniedEffect()

@@ -54,6 +54,15 @@ func (r *rig) wait(ctx context.Context, what string, until func(context.Context)
 	})
 }
 
+// awaited is wait for something that has a value.
+func awaited[T any](ctx context.Context, r *rig, what string, until func(context.Context) (T, error)) (value T) {
+	r.wait(ctx, what, func(ctx context.Context) (err error) {
+		value, err = until(ctx)
+		return err
+	})
+	return value
+}
+
 // waitPastExit is wait for what may be seen any time after the agent has exited.
 func (r *rig) waitPastExit(ctx context.Context, what string, until func(context.Context) error) {
 	deadline, set := ctx.Value(deadlineKey{}).(time.Duration)

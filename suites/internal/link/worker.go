@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/fakes/agent2"
@@ -23,7 +22,7 @@ import (
 func (r *rig) attachWorker() {
 	token, port := r.Random(32), strconv.Itoa(Got(fakeserver.FreePort()))
 	r.bridge = agent2.Bridge{LLMURL: "http://127.0.0.1:" + port + "/v1", WorkspaceURL: "http://127.0.0.1:" + port, Token: r.Random(32)}
-	r.worker = Got(agent2.Start(agent2.Config{
+	r.worker = Serving(agent2.Start(agent2.Config{
 		Token: token, TenantID: control.DefaultTenant, Kinds: []string{"fix", "implement", "chat"},
 		Scenario: func(ctx context.Context, job *agent2.Job) {
 			if scenario := r.forEveryJob.Load(); scenario != nil {
@@ -32,7 +31,6 @@ func (r *rig) attachWorker() {
 		},
 		OnRequest: func(q agent2.Request) { r.Log.Add("worker", "%s %s %s", q.Method, q.Path, q.Body) },
 	}))
-	DeferCleanup(func() { Setup(r.worker.Close()) })
 
 	folders := map[string]string{}
 	for _, id := range []string{r.workspace, r.otherWorkspace} {
@@ -92,12 +90,8 @@ func (r *rig) handOvers(jobID string) int {
 	}))
 }
 
-func (r *rig) awaitHandOver(ctx context.Context, jobID string) (job *agent2.Job) {
-	r.wait(ctx, "the job's arrival at the worker", func(ctx context.Context) (err error) {
-		job, err = r.worker.AwaitJob(ctx, jobID)
-		return err
-	})
-	return job
+func (r *rig) awaitHandOver(ctx context.Context, jobID string) *agent2.Job {
+	return awaited(ctx, r, "the job's arrival at the worker", func(ctx context.Context) (*agent2.Job, error) { return r.worker.AwaitJob(ctx, jobID) })
 }
 
 // startJob returns a job once the worker has it.

@@ -107,8 +107,7 @@ var admission = specs{{
 }}
 
 func (r *rig) serveApp() (*git.Host, *git.Repo) {
-	host := Got(git.Start(git.Config{Dir: r.Private, OnRequest: func(q git.Request) { r.Log.Add("git host", "%s", q) }}))
-	DeferCleanup(func() { Setup(host.Close()) })
+	host := Serving(git.Start(git.Config{Dir: r.Private, OnRequest: func(q git.Request) { r.Log.Add("git host", "%s", q) }}))
 	repo := Got(host.Repo("acme/app"))
 	Got(repo.Push(git.Branch{Name: "main", Tree: []git.Entry{git.File("README.md", "hello\n")}}))
 	maps.Copy(r.env, cloneSettings(host.URL(), r.Work))
