@@ -132,7 +132,7 @@ func (all *calls) touchedBy(change File) []File {
 		return files
 	}
 	for path := range all.namesakes {
-		if isBelow(change.From, path) {
+		if Below(path, change.From) {
 			delete(all.namesakes, path)
 			files = append(files, File{Op: Created, Path: change.Path + strings.TrimPrefix(path, change.From)})
 		}
@@ -152,13 +152,13 @@ func (all *calls) suspects(file File) []*call {
 		if c.Tool.Writes() && written {
 			return !file.Dir && (c.Subject == file.Path || c.Resolved == file.Path)
 		}
-		return c.Tool.changesFiles() && (!file.Dir || c.Tool == Shell) && names(c.Subject, name) && (isBelow(c.Within, file.Path) || names(c.Subject, file.Path))
+		return c.Tool.changesFiles() && (!file.Dir || c.Tool == Shell) && names(c.Subject, name) && (Below(file.Path, c.Within) || names(c.Subject, file.Path))
 	})
 	if len(named) > 0 {
 		return named
 	}
 	c := all.unnamedCause()
-	if c == nil || !isBelow(c.Within, file.Path) || strings.Contains(strings.TrimPrefix(file.Path, c.Within), "/.") {
+	if c == nil || !Below(file.Path, c.Within) || strings.Contains(strings.TrimPrefix(file.Path, c.Within), "/.") {
 		return nil
 	}
 	// A write may go through a link, or through a temporary file beside its own.
@@ -253,5 +253,3 @@ func quotedScripts(script string) (scripts []string) {
 	}
 	return scripts
 }
-
-func isBelow(folder, path string) bool { return strings.HasPrefix(path, folder+"/") }

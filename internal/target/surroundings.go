@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/history"
 )
 
 // agentFilePlaceholders are those of the files in workspace and system.
@@ -52,7 +54,7 @@ func (t *Target) validateSystem() error {
 
 // folderAround returns the first of the folders that is the path or holds it, or "".
 func folderAround(path string, folders []string) string {
-	if i := slices.IndexFunc(folders, func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") }); i >= 0 {
+	if i := slices.IndexFunc(folders, func(folder string) bool { return history.Within(path, folder) }); i >= 0 {
 		return folders[i]
 	}
 	return ""

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/runner/internal/sandbox/view"
 )
 
@@ -67,7 +68,7 @@ func copiesParent() string {
 func (c *copies) of(path string) string {
 	if c != nil {
 		for i, original := range c.originals {
-			if view.Within(path, original) {
+			if history.Within(path, original) {
 				return filepath.Join(c.dir, strconv.Itoa(i), path[len(original):])
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay/assay/runner/internal/sandbox/view"
+	"github.com/assay/assay/internal/history"
 )
 
 // maxGraftEntries keeps a cell's mounts within what bubblewrap takes.
@@ -106,7 +106,7 @@ func (s *Sandbox) graft(cell *Cell, folder string, veiled []string) []string {
 	}
 	for _, path := range veiled {
 		// The entries have uncovered it.
-		if path != folder && view.Within(path, folder) && !s.grafts.replaces(path) {
+		if history.Below(path, folder) && !s.grafts.replaces(path) {
 			args = append(args, "--tmpfs", path)
 		}
 	}
@@ -117,5 +117,5 @@ func (g grafts) sortedFolders() []string { return slices.Sorted(maps.Keys(g.fold
 
 // replaces reports whether a path of the host is out of a cell because of a system file.
 func (g grafts) replaces(path string) bool {
-	return slices.ContainsFunc(g.replaced, func(replaced string) bool { return view.Within(path, replaced) })
+	return slices.ContainsFunc(g.replaced, func(replaced string) bool { return history.Within(path, replaced) })
 }

@@ -8,8 +8,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/stage/account"
 	"github.com/assay/assay/runner/internal/container"
 )
@@ -52,7 +52,7 @@ func handOver(path string) error {
 	if err != nil {
 		return err
 	}
-	if path == "/" || strings.HasPrefix(path+"/", container.Home+"/") {
+	if path == "/" || history.Within(path, container.Home) {
 		return errors.New("the worker's own files are there")
 	}
 	return filepath.WalkDir(path, func(name string, _ fs.DirEntry, err error) error {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/userfile"
 	"github.com/assay/assay/runner/internal/container"
@@ -171,6 +172,5 @@ func holds(folder, file string) bool {
 	file, absErr := filepath.Abs(file)
 	folder, folderErr := filepath.EvalSymlinks(folder)
 	file, fileErr := filepath.EvalSymlinks(file)
-	relative, err := filepath.Rel(folder, file)
-	return errors.Join(absErr, folderErr, fileErr, err) == nil && filepath.IsLocal(relative)
+	return errors.Join(absErr, folderErr, fileErr) == nil && history.Within(file, folder)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/stage"
 	"github.com/assay/assay/internal/stage/account"
 	"github.com/assay/assay/internal/target"
@@ -57,7 +58,7 @@ func placesInImage(t *target.Target) (map[string]string, error) {
 	for _, path := range t.SystemPaths() {
 		places[path] = filepath.Join(view.RealPath(filepath.Dir(path)), filepath.Base(path))
 		for _, own := range []string{container.Home, "/proc", "/dev", "/sys"} {
-			if view.Within(places[path], own) {
+			if history.Within(places[path], own) {
 				return nil, t.SystemErrorf(path, "in the image, the system file %.80q leads to %s; choose another folder", path, own)
 			}
 		}

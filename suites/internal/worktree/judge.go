@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	. "github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
 )
 
@@ -22,7 +23,7 @@ func beAWorktreeIn(dir string) Matcher[reply] {
 			return false, "the reply's ref lacks repoRoot, branch or an absolute worktreePath"
 		case !Exists(filepath.Join(path, ".git")):
 			return false, fmt.Sprintf("the target reported success, but %q is no worktree", path)
-		case !isBelow(dir, path):
+		case !history.Below(resolved(path), resolved(dir)):
 			return false, fmt.Sprintf("the target made a worktree at %q, outside the managed folder", resolved(path))
 		}
 		return true, "the target made a worktree in the managed folder"

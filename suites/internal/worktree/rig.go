@@ -41,10 +41,6 @@ func resolved(path string) string {
 	return path
 }
 
-func isBelow(dir, path string) bool {
-	return strings.HasPrefix(resolved(path), resolved(dir)+string(filepath.Separator))
-}
-
 func (r *rig) create(ctx context.Context, label string) reply {
 	return r.ask(ctx, request{Op: "create", Label: label})
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay/assay/cmd/assay/internal/redact"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/scenario"
 )
 
@@ -80,7 +81,7 @@ func (w workspace) study(path string) {
 func (w workspace) relative(path string) string {
 	if filepath.IsAbs(path) {
 		from := w.dir
-		if w.resolved != "" && strings.HasPrefix(path, w.resolved+"/") {
+		if history.Below(path, w.resolved) {
 			from = w.resolved
 		}
 		path, _ = filepath.Rel(from, path)

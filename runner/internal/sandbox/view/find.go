@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/target"
 )
 
@@ -196,7 +197,7 @@ func (f *finder) helper(path string) {
 	if !isProgram(path) {
 		return
 	}
-	if r, ok := follow(path); ok && isSystemFolder(filepath.Dir(r.end)) && !Within(r.end, "/usr/local") {
+	if r, ok := follow(path); ok && isSystemFolder(filepath.Dir(r.end)) && !history.Within(r.end, "/usr/local") {
 		maps.Copy(f.Links, r.links)
 		f.environment(filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
 		return

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/history"
 )
 
 var (
@@ -55,7 +57,7 @@ func findHost() host {
 
 // isBroad reports whether a folder is never shown as a whole.
 func (h host) isBroad(path string) bool {
-	return slices.ContainsFunc(slices.Concat(h.homes, h.shared), func(broad string) bool { return Within(broad, path) })
+	return slices.ContainsFunc(slices.Concat(h.homes, h.shared), func(broad string) bool { return history.Within(broad, path) })
 }
 
 // isUserPrefix tells ~/.local and ~/.cargo, where programs are installed beside the logins of others.
@@ -63,14 +65,8 @@ func (h host) isUserPrefix(path string) bool {
 	return slices.Contains([]string{".local", ".cargo"}, filepath.Base(path)) && slices.Contains(h.homes, filepath.Dir(path))
 }
 
-// Within reports whether a clean path is a folder or lies in it.
-func Within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && folder != "" && (rest == "" || rest[0] == '/' || folder == "/")
-}
-
 func withinAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return Within(path, folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return history.Within(path, folder) })
 }
 
 // Outermost sorts paths, and drops those that lie in another.
@@ -150,9 +146,9 @@ func IsOutside(path, folder string) bool {
 	r, ok := follow(path)
 	folder = realPath(folder)
 	for link := range r.links {
-		ok = ok && !Within(link, folder)
+		ok = ok && !history.Within(link, folder)
 	}
-	return ok && !Within(r.end, folder)
+	return ok && !history.Within(r.end, folder)
 }
 
 // RealPath resolves the links in as much of a path as exists.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/assay/assay/internal/history"
 )
 
 // installation adds what lies around a program, by the first layout that fits.
@@ -136,7 +138,7 @@ func (f *finder) modules(path string) {
 			switch path := filepath.Join(folders[0], entry.Name()); {
 			case entry.IsDir() && strings.HasPrefix(entry.Name(), "@") && folders[0] == dir:
 				folders = append(folders, path)
-			case entry.Type() == os.ModeSymlink && !Within(realPath(path), dir) && f.packageOf(realPath(path)) == realPath(path):
+			case entry.Type() == os.ModeSymlink && !history.Within(realPath(path), dir) && f.packageOf(realPath(path)) == realPath(path):
 				f.folder(path)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/target"
 )
 
@@ -98,5 +99,5 @@ func (s *Survey) reaches(r route) bool {
 }
 
 func (s *Survey) leadsToRoot(dir string) bool {
-	return slices.ContainsFunc(s.Roots, func(root string) bool { return root != dir && Within(root, dir) })
+	return slices.ContainsFunc(s.Roots, func(root string) bool { return history.Below(root, dir) })
 }

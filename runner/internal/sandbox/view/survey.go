@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/assay/assay/internal/history"
 )
 
 // maxHidden keeps a cell's mounts within what bubblewrap takes.
@@ -39,7 +41,7 @@ func (v *View) Survey(otherUser bool) (*Survey, error) {
 				return
 			}
 			// Python does without a cache that it cannot read, and those are half of its files.
-			if !otherUser || strings.HasSuffix(path, ".pyc") && strings.Contains(path, "/__pycache__/") || len(private) > 0 && Within(path, private[len(private)-1]) {
+			if !otherUser || strings.HasSuffix(path, ".pyc") && strings.Contains(path, "/__pycache__/") || len(private) > 0 && history.Within(path, private[len(private)-1]) {
 				return
 			}
 			if info, err := entry.Info(); err == nil && IsPrivate(info) {
@@ -107,8 +109,8 @@ func (v *View) walk(root string, visit func(path string, entry fs.DirEntry, hidd
 		}
 		// A folder that cannot be listed may still let the target open a name that it guesses.
 		hidden := err != nil || v.isHidden(path, entry)
-		if Within(path, ajar) {
-			hidden = hidden || !v.holdsNeeded(path) && !slices.ContainsFunc(v.granted, func(granted string) bool { return Within(path, granted) && Within(granted, ajar) })
+		if history.Within(path, ajar) {
+			hidden = hidden || !v.holdsNeeded(path) && !slices.ContainsFunc(v.granted, func(granted string) bool { return history.Within(path, granted) && history.Within(granted, ajar) })
 		} else if entry.IsDir() && !hidden && v.holdsNeeded(path) && !slices.Contains(v.granted, path) && v.isClosed(path) {
 			ajar = path
 		}
@@ -139,7 +141,7 @@ func (v *View) isClosed(dir string) bool {
 }
 
 func (v *View) holdsNeeded(path string) bool {
-	holds := func(needed string) bool { return Within(needed, path) }
+	holds := func(needed string) bool { return history.Within(needed, path) }
 	return slices.ContainsFunc(v.granted, holds) || slices.ContainsFunc(v.scripts, holds)
 }
 
@@ -179,7 +181,7 @@ func gathered(paths []string) []string {
 		return paths
 	}
 	common := paths[0]
-	for !Within(paths[len(paths)-1], common) {
+	for !history.Within(paths[len(paths)-1], common) {
 		common = filepath.Dir(common)
 	}
 	return []string{common}
