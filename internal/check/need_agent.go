@@ -34,9 +34,7 @@ var (
 		project := t.Agent(section).Project
 		return len(project.Command)+len(project.ModelURL) > 0
 	})
-	ProjectTrust = KeyNeed("project.trust", "trust switch, which would show that the agent reads the config that it ignored", func(t *target.Target, section string) bool {
-		return t.Agent(section).Project.Trust != nil || section == "terminal" && t.Terminal.Screen.Trust.IsSet()
-	})
+	ProjectTrust = KeyNeed("project.trust", "trust switch, which would show that the agent reads the config that it ignored", (*target.Target).CanTrust)
 
 	ReadOnlyMode = KeyNeed("modes.read_only", "plan or read-only mode", func(t *target.Target, section string) bool {
 		return t.Agent(section).Modes.ReadOnly != nil
@@ -45,10 +43,8 @@ var (
 		return t.Agent(section).Modes.Edit != nil
 	})
 
-	// AlwaysKey is the way to give a standing allowance, which only a terminal's file has to spell out.
-	AlwaysKey = KeyNeed("keys.always", "key for a standing allowance", func(t *target.Target, section string) bool {
-		return section != "terminal" || t.Terminal.Keys.Always != ""
-	})
+	// AlwaysKey is the way to give a standing allowance.
+	AlwaysKey = KeyNeed("keys.always", "key for a standing allowance", (*target.Target).CanAllowAlways)
 
 	ModelKey = PlaceholderNeed("llm_key")
 )

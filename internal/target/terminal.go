@@ -105,8 +105,20 @@ func (t *Terminal) validateScreen(at place) error {
 
 var spelledEscape = regexp.MustCompile(`\\(e|r|n|t|x[0-9a-fA-F]{2})`)
 
+const terminalSection = "terminal"
+
+// CanTrust reports whether the file gives a way to trust a project on a front: a switch, or a terminal's dialog.
+func (t *Target) CanTrust(front string) bool {
+	return t.Agent(front).Project.Trust != nil || front == terminalSection && t.Terminal.Screen.Trust.IsSet()
+}
+
+// CanAllowAlways reports whether a standing allowance can be given on a front. Only a terminal's file has to say how.
+func (t *Target) CanAllowAlways(front string) bool {
+	return front != terminalSection || t.Terminal.Keys.Always != ""
+}
+
 func terminalFront() section {
-	s := front("terminal", acpPlaceholders, func(t *Target) *Agent {
+	s := front(terminalSection, acpPlaceholders, func(t *Target) *Agent {
 		if t.Terminal == nil {
 			return nil
 		}
