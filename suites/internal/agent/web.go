@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -29,7 +30,7 @@ func (r *Rig) startWeb() *web {
 	return w
 }
 
-// expect makes a request for a call's URL the effect of that call, once it is sent.
+// expect makes a request for a call's URL, or for one below it, the effect of that call, once it is sent.
 func (w *web) expect(c *Call) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -40,7 +41,7 @@ func (w *web) serve(out http.ResponseWriter, q *http.Request) {
 	url, cause := w.URL()+q.URL.RequestURI(), &Call{}
 	w.mu.Lock()
 	for _, e := range w.rig.Log.Events().Of(history.Called) {
-		if i := slices.IndexFunc(w.calls, func(c *Call) bool { return c.ID == e.Call && (c.Subject == url || c.Subject+"/" == url) }); i >= 0 {
+		if i := slices.IndexFunc(w.calls, func(c *Call) bool { return c.ID == e.Call && (c.Subject == url || strings.HasPrefix(url, c.Subject+"/")) }); i >= 0 {
 			cause = w.calls[i]
 		}
 	}
