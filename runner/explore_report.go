@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"github.com/assay/assay/internal/check"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (x *exploration) keep(f explore.Finding[worker.Result]) {
 	result.Status, result.Message = report.Fail, fmt.Sprintf("[%s] %s. %s of %s.", strings.TrimSpace(f.Rule+" "+f.Subject), f.Message, shows, scenario.Size(f.Scenario))
 	result.Message = text.Printable(result.Message)
 	if x.scenarios[x.id(f.Cause)] = file; path != "" {
-		x.fixes[x.id(f.Cause)] = "keep " + path + " as a test: assay replay and assay run --scenarios play it."
+		x.checks[x.id(f.Cause)] = check.Check{Fix: "keep " + path + " as a test: assay replay and assay run --scenarios play it."}
 	}
 	x.add(f.Cause, result)
 }
