@@ -70,7 +70,9 @@ func TestNoShippedTargetFileLeavesAMustUntested(t *testing.T) {
 				unmet := c.Needs.Unmet(loaded, suite.Section)
 				// pi never asks. Its preset says so, and its runs are limited for it.
 				neverAsks := strings.TrimSuffix(name, "-shipped") == "pi" && unmet != nil && slices.Equal(unmet.Keys, []string{suite.Section + ".asks"})
-				if unmet != nil && c.Level == report.Must && unmet.Cause != report.Absent && !neverAsks {
+				// So are those of an MCP server that has git tools, and says that it has none to write a file.
+				onlyGit := unmet != nil && slices.Equal(unmet.Keys, []string{"mcp.tools.write"}) && unmet.Cause == report.Declared && loaded.MCP.Tools.GitRef != nil
+				if unmet != nil && c.Level == report.Must && unmet.Cause != report.Absent && !onlyGit && !neverAsks {
 					t.Errorf("%s: %s: %s", name, c.ID, unmet.Message)
 				}
 			}
