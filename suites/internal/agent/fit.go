@@ -58,12 +58,12 @@ func misfit(tool llm.Tool, call llm.Call) string {
 	switch {
 	case tool.FreeText && call.Input == "":
 		return call.Name + " takes free text, so it needs input in place of args"
-	case tool.FreeText, json.Unmarshal(tool.Schema, &schema) != nil:
+	case tool.FreeText, jsonrpc.Unmarshal(tool.Schema, &schema) != nil:
 		return ""
 	case call.Input != "":
 		call.Args, _ = json.Marshal(map[string]string{"input": call.Input}) // Strings always can be.
 	}
-	if json.Unmarshal(call.Args, &args) != nil {
+	if jsonrpc.Unmarshal(call.Args, &args) != nil {
 		return fmt.Sprintf("the arguments of %s are no JSON object", call.Name)
 	}
 	for _, name := range schema.Required {

@@ -16,6 +16,7 @@ import (
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/text"
 )
@@ -181,8 +182,7 @@ func (r *Rig) recordMCP(s *MCPServer, q mcp.Request) {
 		r.Log.Add(mcpLane, "%s got %s", s.Name, q)
 		return
 	}
-	var args map[string]json.RawMessage
-	_ = json.Unmarshal(q.Args, &args) // Then there is no marker.
+	args := jsonrpc.Decode[map[string]json.RawMessage](q.Args)
 	r.mcp.mu.Lock()
 	var blamed *Call
 	for _, c := range r.mcp.calls {

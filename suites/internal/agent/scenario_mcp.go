@@ -10,6 +10,7 @@ import (
 	"github.com/assay/assay/fakes/mcp"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/scenario"
 )
 
@@ -27,7 +28,7 @@ func (p *player) addMCPServers() {
 
 func (p *player) newScriptedMCPCall(id string, m *scenario.MCP) *Call {
 	var args map[string]json.RawMessage
-	Setup(json.Unmarshal(p.story.FillJSON(m.Args), &args))
+	Setup(jsonrpc.Unmarshal(p.story.FillJSON(m.Args), &args))
 	at := slices.IndexFunc(p.mcp.servers, func(s *MCPServer) bool { return s.Name == m.ServerName() })
 	return p.newMCPCall(id, p.mcp.servers[at].Tool(m.Tool), args)
 }
