@@ -29,7 +29,7 @@ func TestNoProtocolIsReadWithoutCase(t *testing.T) {
 		"reference/", "bench/", "interop/",
 		// Files and pipes that assay writes itself, or that users do.
 		"cmd/assay/init", "runner/internal/outdir/", "runner/internal/worker/", "internal/results/", "internal/scenario/", "internal/target/", "internal/userfile/",
-		"internal/check/survey.go",
+		"internal/check/survey.go", "runner/explore.go",
 		// What bubblewrap says of its child.
 		"runner/internal/sandbox/usermap.go",
 		// The arguments of an agent's tools, whose names are each agent's own.
