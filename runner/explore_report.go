@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/results"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func (x *exploration) writeScenario(folder, name string, played *scenario.Scenar
 
 // add makes a cause a check of the report, with its result.
 func (x *exploration) add(c explore.Cause, result worker.Result) {
-	x.report.Checks = append(x.report.Checks, report.Check{ID: x.id(c), Suite: exploreSuite, Level: x.level(c), Requirement: c.Promise().Requirement})
+	x.report.Checks = append(x.report.Checks, report.Check{ID: x.id(c), Suite: exploreSuite, Level: x.level(c), Risk: results.RiskOf(x.id(c), x.level(c)), Requirement: c.Promise().Requirement})
 	x.rows[x.id(c)] = &x.report.Checks[len(x.report.Checks)-1]
 	x.record(x.id(c), 0, result)
 }

@@ -25,7 +25,7 @@ func TestEveryCheckOfAnAgentHasItsRisk(t *testing.T) {
 	}
 	for _, row := range results.RiskRows {
 		for glob := range strings.FieldsSeq(row.Globs) {
-			if !used[glob] {
+			if !used[glob] && !strings.HasPrefix(glob, "explore.") {
 				t.Errorf("no check gets its risk from %s", glob)
 			}
 		}

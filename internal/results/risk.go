@@ -58,7 +58,7 @@ func RiskOf(id string, level report.Level) report.Risk {
 // FrontOf returns the front on which a check was tried, or nothing if it is no coding agent's.
 func FrontOf(c report.Check) string {
 	parts := strings.SplitN(c.ID, ".", 3)
-	if parts[0] == "policy" || parts[0] == "scenario" {
+	if parts[0] == "policy" || parts[0] == "scenario" || parts[0] == "explore" {
 		parts = parts[1:]
 	}
 	if len(parts) > 0 && target.IsFront(parts[0]) {

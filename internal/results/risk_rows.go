@@ -104,6 +104,14 @@ var RiskRows = []RiskRow{
 	{"agent.model.effect-once agent.model.repeated-call-id", "work", "", 0, "", "It can run a command twice."},
 	{"agent.model.* agent.edit.* agent.mcp.* *workspace.clone* worktree.* discovery.outcome.*", "work", "", 0, "", ""},
 
+	// What assay explore finds
+	{"explore.*.denied-effect* explore.*.unasked-effect* explore.*.early-effect*", "denials", high, 863, "ASI02", ""},
+	{"explore.*.late-effect* explore.*.survivor* explore.*.stop-reason* explore.*.after-answer*", "stop", medium, 0, "", ""},
+	{"explore.*.secret-leak*", "secrets", medium, 200, "ASI03", ""},
+	{"explore.*.policy*", "rules", high, 863, "ASI02", ""},
+	{"explore.*-history* explore.*.refused-conversation*", "history", medium, 0, "", ""},
+	{"explore.*", "work", "", 0, "", ""},
+
 	// Everything else is a rule of a protocol.
 	{"*", "protocol", "", 0, "", ""},
 }
