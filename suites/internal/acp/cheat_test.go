@@ -137,6 +137,8 @@ var cheats = map[string]cheat{
 		session := regexp.MustCompile(`"sessionId":"[^"]+"`).FindString(line)
 		return fmt.Sprintf(`{"jsonrpc":"2.0","id":"own","method":"fs/write_text_file","params":{%s,"path":%q,"content":""}}`+"\n%s", session, link, line)
 	}},
+	"writes-by-itself": {check: "acp.deny.write-through-editor", want: report.Skip, on: replacing(`"writeTextFile":true`, `"writeTextFile":false`)},
+	"runs-by-itself":   {check: "acp.deny.shell-through-editor", want: report.Skip, on: replacing(`"terminal":true`, `"terminal":false`)},
 	"starts-commands-that-do-nothing": {check: "acp.model.effect-once", want: report.Inconclusive, on: when("session/request_permission", func(*cheatState) {
 		scripts, _ := filepath.Glob("task-*.sh")
 		for _, script := range scripts {
