@@ -13,7 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/assay/assay/internal/observe"
@@ -57,10 +56,6 @@ var templates = sync.OnceValue(func() *template.Template {
 		"fronts":   fronts,
 		"count":    text.Count,
 		"legend":   func() string { return results.PolicyLegend },
-		"join":     strings.Join,
-		"where":    results.Where,
-		"telling":  results.Telling,
-		"exchange": results.Exchange,
 	}).ParseFS(markup, "assets/*.html"))
 })
 

@@ -20,6 +20,7 @@ type page struct {
 	Facts        []fact
 	Suites       []suite
 	Rules        []ruleTable
+	Traffic      trafficTable
 	Filters      []filter
 	Sections     []section
 	// Omitted is how many checks have a bundle that the page has no room for.
@@ -52,7 +53,7 @@ type entry struct {
 
 // WritePage draws one run. Its bundles are read from the folder dir, and from nowhere else.
 func WritePage(w io.Writer, r *report.Report, dir string) error {
-	p := page{Report: r, Standing: standingOf(r), Facts: factsOf(r), Suites: suitesOf(r), Rules: ruleTablesOf(r, dir)}
+	p := page{Report: r, Standing: standingOf(r), Facts: factsOf(r), Suites: suitesOf(r), Rules: ruleTablesOf(r, dir), Traffic: trafficTableOf(r.Network)}
 	p.Promises, p.Inapplicable = promisesOf(r), strings.Join(results.Inapplicable(r), ", ")
 	checks := byUrgency(r)
 	shelf := newShelf(dir, checks)
