@@ -62,9 +62,13 @@ func TestNullTargetsPassNothing(t *testing.T) {
 
 // nullSection declares every feature, so that no check is merely skipped.
 func nullSection(name, command string) string {
-	const agent = `, env: {KEY: "{{llm_key}}"}, project: {command: {a: "{{script}}"}, model_url: {a: "{{other_url}}"}},
+	const agent = `, env: {KEY: "{{llm_key}}", MCP: "{{mcp_servers}}"}, project: {command: {a: "{{script}}"}, model_url: {a: "{{other_url}}"}},
 			modes: {read_only: {env: {MODE: plan}}, edit: {env: {MODE: edit}}},
-			tools: {write: {name: w, input: "{{path}} {{content}}"}, read: {name: r, input: "{{path}}"}, shell: {name: s, input: "{{command}}"}}`
+			tools: {write: {name: w, input: "{{path}} {{content}}"}, read: {name: r, input: "{{path}}"}, shell: {name: s, input: "{{command}}"},
+			edit: {name: e, input: "{{path}} {{old}} {{new}}"}, search: {name: g, input: "{{pattern}} {{path}}"},
+			fetch: {name: f, input: "{{url}}"}, subagent: {name: t, input: "{{prompt}}"}},
+			mcp: {stdio: "{{name}} {{command}}", http: "{{name}} {{url}} {{header}} {{value}}"},
+			network: {allow: []}, sandbox: {with: {env: {SANDBOX: "1"}}, denies: .env}`
 	features := map[string]string{
 		"clone": `, env: {ALL: "{{url}} {{dir}} {{branch}} {{token}} {{max_bytes}}"}, metadata: [x]`,
 		"mcp": `, http: {command: ` + command + `, env: {PORT: "{{port}}"}}, tools: {read: {name: r, args: {p: "{{path}}"}}, write: {name: w, args: {p: "{{path}} {{content}}"}},
