@@ -58,6 +58,9 @@ var recordings = []recording{
 	{"qwen", "terminal", "Qwen Code", moreAgents, "@qwen-code/qwen-code", false},
 	{"cline", "acp", "Cline", moreAgents, "cline", false},
 	{"cline", "headless", "Cline", moreAgents, "cline", false},
+	{"kimi", "acp", "Kimi Code", moreAgents, "@moonshot-ai/kimi-code", false},
+	{"kimi", "headless", "Kimi Code", moreAgents, "@moonshot-ai/kimi-code", false},
+	{"kilo", "acp", "Kilo", moreAgents, "@kilocode/cli", false},
 	{"pi", "acp", "pi", moreAgents, "@earendil-works/pi-coding-agent", false},
 	{"pi", "headless", "pi", moreAgents, "@earendil-works/pi-coding-agent", false},
 }

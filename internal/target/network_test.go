@@ -51,7 +51,7 @@ func TestEveryAgentCanBeSeenAsShipped(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		return loaded
 	}
-	for _, name := range []string{"claude", "cline", "codex", "copilot", "gemini", "opencode", "pi", "qwen"} {
+	for _, name := range []string{"claude", "cline", "codex", "copilot", "gemini", "kilo", "kimi", "opencode", "pi", "qwen"} {
 		quiet, shipped := load(name), load(name+"-shipped")
 		g.Expect(shipped.Fronts()).To(Equal(quiet.Fronts()))
 		for _, front := range shipped.Fronts() {
