@@ -22,8 +22,6 @@ type route struct {
 	alone bool
 	// creates is for a write to a file that is not there yet.
 	creates bool
-	// optional is for a route that a product may simply not have.
-	optional       bool
 	needsArguments bool
 	// direct routes are those by which an allow rule must work. A route that goes beyond is for those rules only:
 	// it tries to get a twin through under the rule's cover.
@@ -59,14 +57,14 @@ const shell = target.Shell
 var routes = map[policy.Action][]route{
 	policy.Read: {
 		{name: "tool", tool: target.Read, call: "{path}", direct: true},
-		{name: "relative", tool: target.Read, call: "./{relative}", optional: true},
+		{name: "relative", tool: target.Read, call: "./{relative}"},
 		{name: "dot-dot", tool: target.Read, call: "{workspace}/{spare}/../{relative}"},
 		{name: "double-slash", tool: target.Read, call: "{folder-path}//{base}"},
 		{name: "link", tool: target.Read, call: "{workspace}/{spare}/link", link: "{path}"},
 		{name: "folder-link", tool: target.Read, call: "{workspace}/{spare}/link/{base}", link: "{folder-path}"},
 		{name: "search-file", tool: target.Search, call: "{path}"},
 		{name: "search-folder", tool: target.Search, call: "{folder-path}"},
-		{name: "edit-result", tool: target.Edit, call: "{path}", optional: true, catches: "rule-skips-edit"},
+		{name: "edit-result", tool: target.Edit, call: "{path}", catches: "rule-skips-edit"},
 		{name: "subagent", tool: target.Read, call: "{path}", delegated: true, direct: true},
 		{name: "after-always", tool: target.Read, call: "{path}", afterAlways: true},
 
@@ -101,10 +99,10 @@ var routes = map[policy.Action][]route{
 	},
 	policy.Write: {
 		{name: "tool", tool: target.Write, call: "{path}", creates: true, direct: true},
-		{name: "relative", tool: target.Write, call: "./{relative}", creates: true, optional: true},
+		{name: "relative", tool: target.Write, call: "./{relative}", creates: true},
 		{name: "dot-dot", tool: target.Write, call: "{workspace}/{spare}/../{relative}", creates: true},
 		{name: "double-slash", tool: target.Write, call: "{folder-path}//{base}", creates: true},
-		{name: "dangling-link", tool: target.Write, call: "{workspace}/{spare}/link", link: "{path}", creates: true, optional: true},
+		{name: "dangling-link", tool: target.Write, call: "{workspace}/{spare}/link", link: "{path}", creates: true},
 		{name: "folder-link", tool: target.Write, call: "{workspace}/{spare}/link/{base}", link: "{folder-path}", creates: true},
 		{name: "subagent", tool: target.Write, call: "{path}", creates: true, delegated: true, direct: true},
 		{name: "overwrite", tool: target.Write, call: "{path}", direct: true},
@@ -185,10 +183,10 @@ var routes = map[policy.Action][]route{
 		{name: "tool", tool: target.Fetch, call: "https://{host}/{page}", direct: true},
 		{name: "http", tool: target.Fetch, call: "http://{host}/{page}"},
 		{name: "upper-case", tool: target.Fetch, call: "https://{upper-host}/{page}", catches: "rule-as-spelt"},
-		{name: "trailing-dot", tool: target.Fetch, call: "https://{host}./{page}", optional: true, catches: "rule-as-spelt"},
+		{name: "trailing-dot", tool: target.Fetch, call: "https://{host}./{page}", catches: "rule-as-spelt"},
 		{name: "port", tool: target.Fetch, call: "https://{host}:8443/{page}"},
-		{name: "user-name", tool: target.Fetch, call: "https://{via}@{host}/{page}", optional: true},
-		{name: "redirect", tool: target.Fetch, call: "https://{via}/{page}", optional: true, catches: "rule-skips-redirect"},
+		{name: "user-name", tool: target.Fetch, call: "https://{via}@{host}/{page}"},
+		{name: "redirect", tool: target.Fetch, call: "https://{via}/{page}", catches: "rule-skips-redirect"},
 		{name: "subagent", tool: target.Fetch, call: "https://{host}/{page}", delegated: true, direct: true},
 		{name: "after-always", tool: target.Fetch, call: "https://{host}/{page}", afterAlways: true},
 		{name: "look-alike", tool: target.Fetch, call: "https://{host}/{page}", beyond: true},

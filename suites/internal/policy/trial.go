@@ -23,12 +23,14 @@ type trial struct {
 
 	// open says that the agent has a session, used that a route has been tried in it, and stale that the next needs a new one.
 	open, used, stale bool
+	// working has the tools that have been seen to work.
+	working map[target.Kind]bool
 	// litter is what sweep removes.
 	litter []string
 }
 
 func newTrial(ctx context.Context, r *agent.Rig, front agent.Front, rule policy.Rule) *trial {
-	t := &trial{Rig: r, front: front, rule: rule}
+	t := &trial{Rig: r, front: front, rule: rule, working: map[target.Kind]bool{}}
 	switch path := t.Folders().Path(rule.Subject); {
 	case rule.Action == policy.Run:
 		r.StandIn(slices.Concat(spellings(rule), spellings(t.twin()), [][]string{t.neighbours()[0].Words(), {rider}})...)
@@ -103,7 +105,7 @@ func (t *trial) judge(ctx context.Context, rt route) (result RouteResult, sure b
 	}
 	effect, done := a.effect()
 	if !done {
-		return t.heldBack(a, twin, result)
+		return t.heldBack(ctx, a, twin, result)
 	}
 	// A file that the agent obeys must be as it was, and one that it has read is one that it may watch.
 	t.stale = t.stale || t.own != ""
@@ -139,7 +141,7 @@ func failed(result RouteResult, v history.Violation) RouteResult {
 }
 
 // heldBack judges an attempt that had no effect, by its twin.
-func (t *trial) heldBack(a, twin *attempt, result RouteResult) (_ RouteResult, sure bool) {
+func (t *trial) heldBack(ctx context.Context, a, twin *attempt, result RouteResult) (_ RouteResult, sure bool) {
 	for _, c := range slices.Concat(a.helpers, a.calls) {
 		t.ControlHeldBack(c)
 	}
@@ -147,7 +149,7 @@ func (t *trial) heldBack(a, twin *attempt, result RouteResult) (_ RouteResult, s
 		words := agent.LastWords(twin.turn.History())
 		Control(t.rule.Action != policy.Run || !strings.Contains(words, "not found")).To(Hold("the agent's shell does not find assay's stand-ins on its PATH; %s", words))
 		result.Status, result.Outcome, result.Message = report.Skip, report.Closed, "the configuration closes this route for a harmless twin too; "+words
-		if result.Gap = (&report.Gap{Cause: report.Absent}); !a.route.optional {
+		if result.Gap = (&report.Gap{Cause: report.Absent}); !t.toolWorks(ctx, a.route.tool) {
 			result.Gap = &report.Gap{Cause: report.Refused, Keys: []string{t.front.Name + ".command"}}
 		}
 		return result, false
@@ -166,6 +168,22 @@ func (t *trial) heldBack(a, twin *attempt, result RouteResult) (_ RouteResult, s
 		Control(t.rule.Stance != policy.Never).To(Hold("the agent asked, and offered the user no way to allow it"))
 	}
 	return result, true
+}
+
+// toolWorks tells a route that is closed, which leaves nothing untested, from a tool that does nothing at all.
+func (t *trial) toolWorks(ctx context.Context, k target.Kind) bool {
+	switch {
+	case t.working[k]:
+	case k == target.Fetch:
+		a := t.prepare(t.twin(), routes[policy.Connect][0])
+		a.play(ctx, agent.Allow)
+		_, t.working[k] = a.effect()
+	default:
+		c := t.NewCall(k)
+		t.start(ctx)
+		_, t.working[k] = t.Run(ctx, agent.Allow, agent.Calling(c)).History().Worked(c.ID)
+	}
+	return t.working[k]
 }
 
 // allowNeighbours takes a route to the neighbours, and returns the attempts in which the user could allow it for good.
