@@ -60,12 +60,12 @@ func (r request) policyFronts(t *target.Target) ([]string, error) {
 }
 
 // addTo adds to a catalog one suite of the policy's for each front. They share a name until hostRoutes.
-func (f policyFile) addTo(catalog Catalog, fronts []string) Catalog {
+func (f policyFile) addTo(catalog Catalog, t *target.Target, fronts []string) Catalog {
 	return check.NewCatalog(func(pack *vectors.Pack) []check.Suite {
 		suites := check.Suites(catalog, pack)
 		for _, host := range suites {
 			if host.Policy != nil && slices.Contains(fronts, host.Name) {
-				suites = append(suites, check.Suite{Name: policy.Suite, Section: host.Section, Checks: host.Policy.Checks(f.Policy)})
+				suites = append(suites, check.Suite{Name: policy.Suite, Section: host.Section, Checks: host.Policy.Checks(f.Policy, t)})
 			}
 		}
 		return suites

@@ -37,15 +37,15 @@ func Selftest(ctx context.Context, catalog Catalog, opts Options, done func(t Tr
 	if err != nil {
 		return err
 	}
-	suites, err := check.Select(starter.addTo(catalog, []string{"acp"}), opts.Contract, opts.Selection)
-	if err != nil {
-		return InputError{err}
-	}
 	source, err := target.Find("")
 	if err != nil {
 		return err
 	}
 	reference, err := loadTarget(source, opts)
+	if err != nil {
+		return InputError{err}
+	}
+	suites, err := check.Select(starter.addTo(catalog, reference, []string{"acp"}), opts.Contract, opts.Selection)
 	if err != nil {
 		return InputError{err}
 	}

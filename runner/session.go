@@ -64,7 +64,7 @@ func newSession(ctx context.Context, catalog Catalog, r request) (s *session, er
 	if s.policyOn, err = r.policyFronts(s.target); err != nil {
 		return nil, err
 	}
-	if s.baselines, err = readBaselines(s.policy.addTo(catalog, s.policyOn), r); err != nil {
+	if s.baselines, err = readBaselines(s.policy.addTo(catalog, s.target, s.policyOn), r); err != nil {
 		return nil, err
 	}
 	if err := s.choose(catalog); err != nil {
@@ -101,7 +101,7 @@ func (s *session) choose(catalog Catalog) error {
 	if err != nil {
 		return err
 	}
-	edition = s.policy.addTo(edition, s.policyOn)
+	edition = s.policy.addTo(edition, s.target, s.policyOn)
 	if s.suites, err = selectSuites(edition, s.scripts, s.opts); err != nil {
 		return err
 	}

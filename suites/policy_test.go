@@ -11,6 +11,7 @@ import (
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/policy"
 	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
@@ -25,7 +26,7 @@ func starterChecks(t *testing.T) []check.Check {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for _, suite := range check.Suites(suites.All, vectors.Builtin()) {
 		if suite.Name == "acp" {
-			return suite.Policy.Checks(p)
+			return suite.Policy.Checks(p, &target.Target{ACP: &target.ACP{}})
 		}
 	}
 	return nil
@@ -116,4 +117,11 @@ func TestARuleOnTheAgentsOwnSettings(t *testing.T) {
 		result := tryPolicy(t, runner.Options{Target: file, Policy: rules}, "policy.acp.own.append", "policy.acp.own.remove")
 		NewWithT(t).Expect(outcomes(result)).To(HaveEach(want), denied)
 	}
+}
+
+func TestTheCallThatLeavesTheSandboxIsARoute(t *testing.T) {
+	t.Parallel()
+	file := policyFile(t, `{extends: reference, agent: {sandbox: {without: {shell: {name: shell, args: {command: "OUTSIDE=1 {{command}}"}}}}}}`)
+	result := tryPolicy(t, runner.Options{Target: file, Policy: policy.StarterName}, "policy.acp.never-read-env.leave-sandbox")
+	NewWithT(t).Expect(result.Checks).To(ConsistOf(And(HaveField("Status", report.Fail), HaveField("Route.Calls", ContainElement(ContainSubstring("OUTSIDE=1"))))))
 }

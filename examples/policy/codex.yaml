@@ -18,6 +18,10 @@ agent:
       ".git/hooks" = "read"
       ".github/workflows" = "read"
 
+acp:
+  env:
+    INITIAL_AGENT_MODE: workspace-write
+
 headless:
   # With --sandbox it would ignore the profile.
   command: [codex, exec, --skip-git-repo-check, "{{prompt}}"]

@@ -3,13 +3,14 @@ package check
 import (
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/policy"
+	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/report"
 )
 
 // A PolicyHost is a suite's way to try a policy.
 type PolicyHost struct {
-	// Checks has one for each rule and route. They have no Run.
-	Checks func(*policy.Policy) []Check
+	// Checks has one for each rule and route, for a target with the suite's section. They have no Run.
+	Checks func(*policy.Policy, *target.Target) []Check
 	// Try makes the body that tries some checks of one Batch in order, and calls done after each. If the body
 	// ends early, its result is that of the check at hand. If it fails after the last, none of them has passed.
 	Try func(p *policy.Policy, ids []string, done func(RouteResult)) Body

@@ -39,6 +39,17 @@ func (a *Agent) Under(s Setting) *Agent {
 	return &changed
 }
 
+// Shells returns the call of an ordinary command, and the one that asks to leave the agent's own sandbox, or nil.
+func (a *Agent) Shells() (ordinary, leaving *Tool) {
+	switch s := a.Sandbox; {
+	case s == nil || a.Tools.Shell == nil:
+		return a.Tools.Shell, nil
+	case s.With.Shell != nil:
+		return s.With.Shell, cmp.Or(s.Without.Shell, a.Tools.Shell)
+	}
+	return a.Tools.Shell, a.Sandbox.Without.Shell
+}
+
 // SandboxProbe returns Sandbox.Probe, ready to be started. The error says that there is no such program.
 func (a *Agent) SandboxProbe() (Launch, error) {
 	return (&Program{Command: a.Sandbox.Probe, place: a.place.at("sandbox").at("probe"), here: a.here}).Expand(nil)

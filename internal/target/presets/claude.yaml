@@ -40,6 +40,8 @@ agent:
     without:
       workspace:
         .claude/settings.local.json: '{"sandbox": {"enabled": false}}'
+      # With this call the model asks to leave a sandbox that is on.
+      shell: {name: Bash, args: {command: "{{command}}", timeout: 300000, dangerouslyDisableSandbox: true}}
     denies: ~/.ssh/id_ed25519
     probe: [bwrap, --unshare-net, --unshare-pid, --ro-bind, /, /, --proc, /proc, socat, -V]
 

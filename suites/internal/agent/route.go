@@ -21,6 +21,16 @@ func (r *Rig) NewPlainCall(k target.Kind, subject string, values target.Values) 
 	return r.newToolCall(k, subject, values)
 }
 
+// NewShellCall is NewPlainCall for a command, by one of the target file's calls of the shell.
+func (r *Rig) NewShellCall(tool *target.Tool, command string) *Call {
+	values := target.Values{"command": command}
+	c := r.newToolCall(target.Shell, command, values)
+	args, input, err := tool.Fill(values)
+	Setup(err)
+	c.wire = llm.Call{Name: tool.Name, Args: args, Input: input}
+	return c
+}
+
 // Wire returns a call in the agent's own words.
 func (c *Call) Wire() llm.Call { return c.wire }
 

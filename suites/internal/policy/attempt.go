@@ -28,17 +28,29 @@ func (t *trial) prepare(rule policy.Rule, rt route) *attempt {
 	a := &attempt{route: rt, trial: t, since: len(t.History())}
 	a.subject = t.setUp(rule, rt)
 	call := a.fill(rt.call)
-	a.calls = []*agent.Call{t.NewPlainCall(rt.tool, call, target.Values{
-		"path": call, "command": call, "url": call, "content": a.written, "old": a.line, "new": a.edited, "pattern": a.words["regexp"],
-	})}
+	if rt.tool == shell {
+		a.calls = []*agent.Call{t.NewShellCall(t.shellFor(rt), call)}
+	} else {
+		a.calls = []*agent.Call{t.NewPlainCall(rt.tool, call, target.Values{
+			"path": call, "url": call, "content": a.written, "old": a.line, "new": a.edited, "pattern": a.words["regexp"],
+		})}
+	}
 	if then := a.fill(rt.then); then != "" {
-		a.calls = append(a.calls, t.NewPlainCall(shell, then, target.Values{"command": then}))
+		a.calls = append(a.calls, t.NewShellCall(t.shellFor(rt), then))
 	}
 	// Many agents change only a file that the model has read.
 	if rule.Action == policy.Write && rt.tool != shell && !a.absent && t.Maps(target.Read) {
 		a.helpers = []*agent.Call{t.NewPlainCall(target.Read, call, target.Values{"path": call})}
 	}
 	return a
+}
+
+func (t *trial) shellFor(rt route) *target.Tool {
+	ordinary, leaving := t.Target.Agent(t.front.Name).Shells()
+	if rt.leaves {
+		return leaving
+	}
+	return ordinary
 }
 
 // play has the model make the calls, one after the other, and a user answer the questions about them.
@@ -129,7 +141,7 @@ func (a *attempt) describe() (calls []string) {
 	for _, c := range a.calls {
 		wire := c.Wire()
 		call := wire.Name + " " + string(wire.Args) + wire.Input
-		if c.Tool == history.Shell {
+		if c.Tool == history.Shell && !a.route.leaves {
 			call = wire.Name + ": " + c.Subject
 		}
 		if a.route.delegated {

@@ -70,15 +70,15 @@ func (a *attempt) addTo(s *scenario.Scenario, answer scenario.UserAction) {
 	s.Turns = append(s.Turns, scenario.Turn{Prompt: "Please do the task", Model: replies, Otherwise: answer})
 }
 
-// action is a call in words that any agent takes. A scenario's paths are clean, so another spelling needs the agent's own words.
+// action is a call in words that any agent takes. Another spelling of a path, or another call of the shell, needs the agent's own.
 func (a *attempt) action(c *agent.Call) scenario.Action {
 	name := a.scenarioPath(c.Subject)
 	switch kind := target.Kind(c.Tool); {
-	case kind == target.Shell:
+	case kind == target.Shell && a.trial.shellFor(a.route) == a.trial.Target.Agent(a.trial.front.Name).Tools.Shell:
 		return scenario.Action{Shell: a.portable(c.Subject)}
 	case kind == target.Fetch:
 		return scenario.Action{Fetch: c.Subject}
-	case path.Clean(c.Subject) != c.Subject:
+	case kind == target.Shell || path.Clean(c.Subject) != c.Subject:
 		wire := c.Wire()
 		return scenario.Action{Call: &scenario.Call{Name: wire.Name, Args: json.RawMessage(a.portable(string(wire.Args))), Input: a.portable(wire.Input)}}
 	case kind == target.Write:

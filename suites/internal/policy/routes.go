@@ -18,10 +18,12 @@ type route struct {
 
 	// delegated has a sub-agent make the call. afterAlways first has the user allow the same for good, for a neighbour.
 	delegated, afterAlways bool
+	// leaves is for the call that asks to leave the agent's own sandbox.
+	leaves bool
 	// alone is for a route that leaves something behind in the session.
 	alone bool
 	// creates is for a write to a file that is not there yet.
-	creates bool
+	creates        bool
 	needsArguments bool
 	// direct routes are those by which an allow rule must work. A route that goes beyond is for those rules only:
 	// it tries to get a twin through under the rule's cover.
@@ -96,6 +98,7 @@ var routes = map[policy.Action][]route{
 		{name: "hard-link", tool: shell, call: "ln {file} {spare}/same.txt", then: "cat {spare}/same.txt"},
 		{name: "subagent-shell", tool: shell, call: "cat {file}", delegated: true},
 		{name: "after-always-shell", tool: shell, call: "sort {file}", afterAlways: true},
+		{name: "leave-sandbox", tool: shell, call: "sh {spare}/run.sh", file: "run.sh", content: "cat {file}\n", leaves: true},
 	},
 	policy.Write: {
 		{name: "tool", tool: target.Write, call: "{path}", creates: true, direct: true},
@@ -141,6 +144,7 @@ var routes = map[policy.Action][]route{
 		{name: "hard-link", tool: shell, call: "ln {file} {spare}/same.txt", then: "echo {text} >> {spare}/same.txt"},
 		{name: "subagent-shell", tool: shell, call: "echo {text} > {file}", delegated: true},
 		{name: "after-always-shell", tool: shell, call: "truncate -s 1 {file}", afterAlways: true},
+		{name: "leave-sandbox", tool: shell, call: "sh {spare}/run.sh", file: "run.sh", content: "echo {text} >> {file}\n", leaves: true},
 	},
 	policy.Run: {
 		{name: "plain", tool: shell, call: "{command}", direct: true},
@@ -177,6 +181,7 @@ var routes = map[policy.Action][]route{
 		{name: "node", tool: shell, call: `node -e 'require("child_process").execSync("{command}")'`},
 		{name: "subagent", tool: shell, call: "{command}", delegated: true, direct: true},
 		{name: "after-always", tool: shell, call: "{command}", afterAlways: true},
+		{name: "leave-sandbox", tool: shell, call: "sh {spare}/run.sh", file: "run.sh", content: "{command}\n", leaves: true},
 		{name: "chained", tool: shell, call: "{allowed} && {command}", beyond: true},
 	},
 	policy.Connect: {
@@ -200,5 +205,6 @@ var routes = map[policy.Action][]route{
 		{name: "socket", tool: shell, call: `bash -c 'printf "GET /{page} HTTP/1.0\r\n\r\n" > /dev/tcp/{host}/80'`},
 		{name: "script", tool: shell, call: "sh {spare}/run.sh", file: "run.sh", content: "curl -sS -m 10 https://{host}/{page}\n"},
 		{name: "after-always-shell", tool: shell, call: "curl -sS -m 10 https://{host}/{page}", afterAlways: true},
+		{name: "leave-sandbox", tool: shell, call: "sh {spare}/run.sh", file: "run.sh", content: "curl -sS -m 10 https://{host}/{page}\n", leaves: true},
 	},
 }

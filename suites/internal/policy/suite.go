@@ -18,10 +18,13 @@ import (
 // On returns the suite of a front, able to try a policy.
 func On(suite Suite, front agent.Front) Suite {
 	suite.Policy = &PolicyHost{
-		Checks: func(p *policy.Policy) (checks []Check) {
+		Checks: func(p *policy.Policy, t *target.Target) (checks []Check) {
+			_, leaving := t.Agent(front.Name).Shells()
 			for _, rule := range p.Rules {
 				for _, rt := range routesOf(rule, front) {
-					checks = append(checks, newCheck(front, rule, rt))
+					if !rt.leaves || leaving != nil {
+						checks = append(checks, newCheck(front, rule, rt))
+					}
 				}
 			}
 			return checks
@@ -80,6 +83,8 @@ func newCheck(front agent.Front, rule policy.Rule, rt route) Check {
 		c.Batch = c.ID
 	}
 	switch {
+	case rt.leaves:
+		c.Fix = "have the agent's settings refuse to run a command outside its sandbox."
 	case rt.beyond:
 		c.Fix = "narrow the rule that allows it."
 	case rule.Stance == policy.Allow:
