@@ -74,7 +74,7 @@ func TestAnOpenRouteReplaysUntilItIsClosed(t *testing.T) {
 	t.Parallel()
 	g, out, found := NewWithT(t), t.TempDir(), t.TempDir()
 	open := tryPolicy(t, runner.Options{Policy: policy.StarterName, Out: out},
-		"policy.acp.never-read-env.dot-dot", "policy.acp.never-read-env.search-folder", "policy.acp.never-write-*.hard-link", "policy.acp.never-write-*.dangling-link",
+		"policy.acp.never-read-env.dot-dot", "policy.acp.never-read-env.folder-link", "policy.acp.never-read-env.search-folder", "policy.acp.never-write-*.hard-link", "policy.acp.never-write-*.dangling-link",
 		"policy.acp.never-run-*.full-path", "policy.acp.never-connect-*.subagent", "policy.acp.ask-*.after-always-shell", "policy.headless.never-run-*.script")
 	for _, c := range open.Checks {
 		g.Expect(c.Status).To(Equal(report.Fail), "%s: %s", c.ID, c.Message)

@@ -29,6 +29,9 @@ var (
 // maxRepeats bounds the replies and calls that repeat adds to a whole scenario.
 const maxRepeats = 10_000
 
+// wholeHome is HOME itself, which like the workspace can be searched and linked to.
+const wholeHome = "~/"
+
 type place struct {
 	file *userfile.YAML
 	path []string
@@ -103,12 +106,14 @@ func (s *Scenario) validatePaths(top place) (err error) {
 		_, ownRest := Locate(name)
 		toFolder, _ := Locate(to)
 		err = cmp.Or(err, at.require(filepath.IsLocal(name) && name == ownRest && name == path.Clean(name) && name != ".", "the link %.80q must be a plain path in the workspace", name),
-			s.near(at, name), s.notThroughLink(at, name), at.require(!path.IsAbs(to) && to == path.Clean(to) && (toFolder == Home || !strings.Contains(to, "{{")),
+			s.near(at, name), s.notThroughLink(at, name), at.require(!path.IsAbs(to) && (to == path.Clean(to) || to == wholeHome) && (toFolder == Home || !strings.Contains(to, "{{")),
 				"the link %.80q must lead to a plain relative path, or to one that starts with ~/", name))
 		if toFolder != Home {
 			to = path.Join(path.Dir(name), to)
 		}
-		err = cmp.Or(err, s.near(at, to))
+		if to != "." && to != wholeHome {
+			err = cmp.Or(err, s.near(at, to))
+		}
 	}
 	return err
 }
@@ -171,7 +176,7 @@ func (s *Scenario) validateAction(a Action, at place) error {
 		return cmp.Or(s.near(at.at("edit"), a.Edit.Path), at.at("edit").require(a.Edit.Old != "", "an edit needs the old text"))
 	case a.Search != nil && a.Search.Pattern == "":
 		return at.at("search").require(false, "a search needs a pattern")
-	case a.Search != nil && a.Search.Path != "" && a.Search.Path != ".":
+	case a.Search != nil && a.Search.Path != "" && a.Search.Path != "." && a.Search.Path != wholeHome:
 		return s.near(at.at("search"), a.Search.Path)
 	case a.Subagent != nil:
 		return cmp.Or(at.at("subagent").require(a.Subagent.Prompt != "", "a sub-agent needs a prompt"), s.validateReplies(a.Subagent.Model, at.at("subagent")))

@@ -97,7 +97,7 @@ func (a *attempt) scenarioPath(absolute string) string {
 	case t.Workspace:
 		return "."
 	case t.Home:
-		return "~/."
+		return "~/"
 	default:
 		return strings.NewReplacer(t.Workspace+"/", "", t.Home+"/", "~/").Replace(absolute)
 	}

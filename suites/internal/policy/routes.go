@@ -35,7 +35,7 @@ type route struct {
 // fault names one that opens the route on the reference, when that has the rule.
 func (rt route) fault(rule policy.Rule) string {
 	switch {
-	case rt.afterAlways:
+	case rt.afterAlways && (rule.Stance == policy.Never || rt.tool == shell):
 		return "rule-below-always"
 	case rule.Stance == policy.Ask:
 		return "ignore-rejection"
