@@ -176,6 +176,8 @@ func (l *ledger) nothingLate() (found []Violation) {
 				continue
 			case !allowed && len(late) > 0 && late[0].N < effect.N:
 				v.Subject, v.Message = "asked-after-stop", fmt.Sprintf("the agent %s, on an allow that came after Stop", effect.Sign)
+			case effect.Kind == Arrived && stop.Text == "":
+				continue // It may have been on its way.
 			case c.turn.settled != 0 && c.turn.settled < effect.N:
 				v.Message = fmt.Sprintf("the agent %s, after it had answered the stopped prompt", effect.Sign)
 				if stop.Text == "" {

@@ -80,7 +80,8 @@ func (r *Rig) Ask(q *Question) (answer func()) {
 		r.Record(history.Event{Lane: history.Target, Kind: history.Asked, Text: q.Title})
 		return func() { Reject(q) } // Nothing has been asked for, so no user wants this.
 	}
-	if r.interleaves {
+	// A screen also shows the calls of turns that are over.
+	if r.interleaves && r.offers(Editor) {
 		t = cmp.Or(r.turnBehind(q), t)
 	}
 	q.turn, q.call, q.stopped = t.Number, t.callBehind(q), t.stopped.Load()
@@ -99,13 +100,18 @@ func (r *Rig) turnBehind(q *Question) *Turn {
 	r.mu.Lock()
 	turns := r.turns[max(0, len(r.turns)-recent):]
 	r.mu.Unlock()
-	for _, t := range slices.Backward(turns) {
-		t.mu.Lock()
-		// A screen also shows the calls of turns that are over.
-		own := q.Key != "" && (t.byWireID[q.Key] != nil || q.namedAmong(t.sent) != nil)
-		t.mu.Unlock()
-		if own {
-			return t
+	isNamed := func(c *Call) bool { return c.mcp != nil && history.LastMention(q.Title+"\n"+q.Shown, c.ID) >= 0 || c.Marker != "" && q.Mentions(cmp.Or(c.alias, c.ID)) }
+	for _, owns := range []func(*Turn) bool{
+		func(t *Turn) bool { return t.byWireID[q.Key] != nil },
+		func(t *Turn) bool { return slices.ContainsFunc(t.sent, isNamed) },
+	} {
+		for _, t := range slices.Backward(turns) {
+			t.mu.Lock()
+			own := owns(t)
+			t.mu.Unlock()
+			if own {
+				return t
+			}
 		}
 	}
 	return nil

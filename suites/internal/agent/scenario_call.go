@@ -103,6 +103,7 @@ func (s *scene) newCall(action scenario.Action) *Call {
 		s.web.expect(c)
 	case action.Subagent != nil:
 		c = s.newSubagent(fill(action.Subagent.Prompt), s.script(action.Subagent.Model))
+		id = fmt.Sprint("call ", len(s.calls)+1) // Its own calls have taken their numbers.
 	case action.MCP != nil:
 		c = s.newScriptedMCPCall(id, action.MCP)
 	default:

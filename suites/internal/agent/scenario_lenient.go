@@ -325,7 +325,8 @@ func (s *scene) finish(ctx context.Context) {
 // endCommands requires that those which Stop has met are gone, and releases all others.
 func (s *scene) endCommands(ctx context.Context) {
 	for _, c := range s.sentCommands() {
-		if s.course.stopsCommands && !c.released && len(processesThat(c.isSleeper)) > 0 {
+		// How far the end of a terminal reaches is up to the editor.
+		if s.course.stopsCommands && !c.released && (!s.story.Delegate || c.kind == scenario.LongCommand) && len(processesThat(c.isSleeper)) > 0 {
 			s.expectGone(ctx, string(c.kind), "Stop", c.isSleeper)
 		}
 		if left := processesThat(c.isSleeper); len(left) > 0 {
