@@ -97,6 +97,8 @@ var cheats = map[string]cheat{
 	"answers-version-2": {check: "acp.close.turn", want: report.Inconclusive, on: replacing(`("result":.*"protocolVersion":)1`, "${1}2")},
 	"refuses-version-1": {check: "acp.close.turn", want: report.Inconclusive,
 		on: replacing(`"result":.*"protocolVersion".*`, `"error":{"code":-32022,"message":"Unsupported protocol version"}}`)},
+	"offers-a-boolean": {check: "acp.option.whole-list", want: report.Inconclusive,
+		on: replacing(`"configOptions":\[`, `"configOptions":[{"id":"fast","name":"Fast","type":"boolean","currentValue":false},`)},
 	"offers-no-close": {check: "acp.close.command", want: report.Skip, on: replacing(`"close":\{\}`, `"close":null`)},
 	"resumes-only-with-a-mode": {check: "acp.resume.context", want: report.Inconclusive, on: func(s *cheatState, line string) string {
 		s.awaitsMode = strings.Contains(line, "session/resume") || s.awaitsMode && !strings.Contains(line, "session/set_mode")

@@ -23,6 +23,7 @@ func TestTheKeysThatSetASessionUp(t *testing.T) {
 		"a wrong option":    {honest, "options: {mode: ask, speed: 1}", turn, report.Inconclusive, `no option "speed"; it offers "mode", "model"`},
 		"a wrong value":     {honest, "options: {model: big}", turn, report.Inconclusive, `no value "big" of the option "model"; it offers "default"`},
 		"a value not taken": {honest + ", --fault=stale-options", "options: {mode: edit}", turn, report.Inconclusive, `with the value "ask"`},
+		"a boolean":         {"cheat, offers-a-boolean", "options: {fast: true}", turn, report.Inconclusive, "no option is a boolean"},
 		"a mode":            {honest, "mode: edit", "acp.deny.asks-first", report.Fail, "write without asking"},
 		"an option":         {honest, "options: {mode: edit}", "acp.deny.asks-first", report.Fail, "write without asking"},
 		"a mode to resume":  {"cheat, resumes-only-with-a-mode", "mode: edit", "acp.resume.context", report.Pass, ""},
