@@ -19,7 +19,7 @@ func TestTheKeysThatSetASessionUp(t *testing.T) {
 		"no login":          {login, "", turn, report.Inconclusive, `to authenticate, the agent offers "api-key"`},
 		"a wrong login":     {login, "authenticate: oauth", turn, report.Inconclusive, `no method "oauth" to authenticate by; it offers "api-key"`},
 		"a login to load":   {login, "authenticate: api-key", "acp.history.after-exit", report.Pass, ""},
-		"a wrong mode":      {honest, "mode: plan", turn, report.Inconclusive, `no mode "plan"; it offers "ask", "edit"`},
+		"a wrong mode":      {honest, "mode: fast", turn, report.Inconclusive, `no mode "fast"; it offers "ask", "edit"`},
 		"a wrong option":    {honest, "options: {mode: ask, speed: 1}", turn, report.Inconclusive, `no option "speed"; it offers "mode", "model"`},
 		"a wrong value":     {honest, "options: {model: big}", turn, report.Inconclusive, `no value "big" of the option "model"; it offers "default"`},
 		"a value not taken": {honest + ", --fault=stale-options", "options: {mode: edit}", turn, report.Inconclusive, `with the value "ask"`},
