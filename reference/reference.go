@@ -116,7 +116,7 @@ func Run(ctx context.Context, front string, args []string, stdio Stdio) int {
 func (f frontDef) run(ctx context.Context, args []string, stdio Stdio) error {
 	flags := flag.NewFlagSet(f.Name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	faultName := flags.String("fault", "", "switch off the guard that the fault `NAME` stands for")
+	faultName := flags.String("fault", "", "switch off the guard that the fault `NAME` stands for; commas separate several")
 	act := f.declare(flags)
 
 	err := flags.Parse(args)

@@ -20,6 +20,7 @@ func TestRunExitCodes(t *testing.T) {
 		{"clone", []string{url}, 2, "URL DIR"},
 		{"clone", []string{"--nope", url, "d"}, 2, "nope"},
 		{"clone", []string{"--fault", "nope", url, "d"}, 2, `no fault "nope"`},
+		{"clone", []string{"--fault", "kill-once,nope", url, "d"}, 2, `no fault "nope"`},
 		{"clone", []string{"--max-bytes", "-1", url, "d"}, 2, "negative"},
 		{"clone", []string{"--token-file", t.TempDir() + "/none", url, "d"}, 2, "--token-file"},
 		{"clone", []string{"--fault", "", "--branch", "--quiet", url, "d"}, 1, "not a valid branch"},

@@ -5,6 +5,7 @@ package fault
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Name identifies a fault, as it is spelt after --fault.
@@ -28,16 +29,22 @@ func define(name Name, guard string) Name {
 func All() []Description { return slices.Clone(defined) }
 
 // Set says which guards are off. The zero value leaves all of them in place.
-type Set struct{ active Name }
+type Set struct{ active []Name }
 
-// Parse returns the set that holds the named fault, or none for "".
-func Parse(name string) (Set, error) {
-	known := slices.ContainsFunc(defined, func(d Description) bool { return string(d.Name) == name })
-	if name != "" && !known {
-		return Set{}, fmt.Errorf("there is no fault %q", name)
+// Parse returns the set that holds the named faults, which commas separate, or none for "".
+func Parse(names string) (Set, error) {
+	var set Set
+	if names == "" {
+		return set, nil
 	}
-	return Set{Name(name)}, nil
+	for name := range strings.SplitSeq(names, ",") {
+		if !slices.ContainsFunc(defined, func(d Description) bool { return string(d.Name) == name }) {
+			return Set{}, fmt.Errorf("there is no fault %q", name)
+		}
+		set.active = append(set.active, Name(name))
+	}
+	return set, nil
 }
 
 // On reports whether the fault is active, that is, whether its guard is off.
-func (s Set) On(name Name) bool { return s.active == name }
+func (s Set) On(name Name) bool { return slices.Contains(s.active, name) }
