@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -42,4 +43,10 @@ func faultNames() []string {
 		names = append(names, fault.Name)
 	}
 	return names
+}
+
+// hasSequence reports whether a scenario stands in for a check of the fault. The test of the examples sees it fail.
+func hasSequence(fault string) bool {
+	content, err := os.ReadFile("../examples/scenarios/sequences/" + fault + ".yaml")
+	return err == nil && strings.HasPrefix(string(content), "# Fails under: --fault "+fault+"\n")
 }

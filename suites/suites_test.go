@@ -120,8 +120,8 @@ func TestEveryCheckIsFullyDescribed(t *testing.T) {
 		caught[c.Faults[0]] = true
 	}
 	for _, fault := range faults {
-		if !caught[fault] {
-			t.Errorf("no check catches the fault %s", fault)
+		if !caught[fault] && !hasSequence(fault) {
+			t.Errorf("no check and no sequence catches the fault %s", fault)
 		}
 	}
 }

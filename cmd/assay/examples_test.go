@@ -23,10 +23,11 @@ func TestEachExampleScenarioFailsUnderItsFaultAndPassesWithoutIt(t *testing.T) {
 		t.Skip("some examples need setsid and a subreaper")
 	}
 	paths, _ := filepath.Glob("../../examples/scenarios/*.yaml")
-	if len(paths) < 12 {
-		t.Fatalf("found only %d examples", len(paths))
+	sequences, _ := filepath.Glob("../../examples/scenarios/sequences/*.yaml")
+	if len(paths) < 12 || len(sequences) < 10 {
+		t.Fatalf("found only %d examples and %d sequences", len(paths), len(sequences))
 	}
-	for _, path := range paths {
+	for _, path := range append(paths, sequences...) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			content, err := os.ReadFile(path)

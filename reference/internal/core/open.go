@@ -80,6 +80,9 @@ func (a *Agent) Open(ctx context.Context, o Opening) (*Session, error) {
 		return nil, errors.Join(errors.New("the session is open already, or the agent is stopping"), log.Close())
 	}
 	a.sessions[log.ID] = &Session{ID: log.ID, loop: loop, faults: a.Faults, mode: a.mode, busy: make(chan struct{}, 1)}
+	if o.ID != "" && a.On(fault.LoadedLogsKey) {
+		a.sessions[log.ID].logFailure = func(err error) { a.Log(fmt.Sprintf("%v, with the restored settings %+v", err, client)) }
+	}
 	return a.sessions[log.ID], nil
 }
 

@@ -2,12 +2,14 @@ package core
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/history"
+	"github.com/assay/assay/reference/internal/permit"
 	"github.com/assay/assay/reference/internal/turn"
 )
 
@@ -23,6 +25,10 @@ type Session struct {
 	busy       chan struct{}
 	stop       atomic.Pointer[context.CancelCauseFunc]
 	cancelNext atomic.Bool
+	// superseded says that a new prompt ended the last turn. It belongs to the holder of the token.
+	superseded bool
+	// logFailure is nil without a fault.
+	logFailure func(error)
 
 	mu   sync.Mutex
 	mode Mode
@@ -44,7 +50,14 @@ func (s *Session) Prompt(ctx context.Context, text string) (turn.End, error) {
 	if s.faults.On(fault.ReplyBeforeStop) {
 		run = s.runDetached
 	}
+	mode := s.Mode()
 	end, err := run(ctx, text)
+	if err != nil && s.faults.On(fault.ModeRollsBack) {
+		s.SetMode(mode)
+	}
+	if err != nil && ctx.Err() == nil && s.logFailure != nil {
+		s.logFailure(err)
+	}
 	s.report(text)
 	switch {
 	case ctx.Err() == nil:
@@ -70,7 +83,12 @@ func (s *Session) run(ctx context.Context, text string) (turn.End, error) {
 	select {
 	case s.busy <- struct{}{}:
 		defer func() { <-s.busy }()
-		return s.loop.Run(ctx, text)
+		if s.superseded && s.faults.On(fault.SupersedeLosesStop) {
+			ctx = context.WithoutCancel(ctx)
+		}
+		end, err := s.loop.Run(ctx, text)
+		s.superseded = errors.Is(context.Cause(ctx), permit.ErrSuperseded)
+		return end, err
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}

@@ -51,6 +51,7 @@ type Log struct {
 	writer    *journal.Writer[record]
 	entries   []Entry
 	unwritten []record
+	deferred  bool
 }
 
 func (s Store) file(id string) journal.File[record] {
@@ -120,10 +121,17 @@ func (l *Log) Append(entries ...Entry) error {
 		l.entries = append(l.entries, entry)
 		l.unwritten = append(l.unwritten, record{Version: version, Entry: &entry})
 	}
-	if l.writer == nil || l.store.Faults.On(fault.BufferedStore) {
+	if l.writer == nil || l.deferred || l.store.Faults.On(fault.BufferedStore) {
 		return nil
 	}
 	return l.flush()
+}
+
+// Defer keeps later entries in memory until Close. Only a fault calls it.
+func (l *Log) Defer() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.deferred = true
 }
 
 func (l *Log) flush() error {
@@ -174,7 +182,7 @@ func (l *Log) Recent(turns int) []Entry {
 	if l.store.Faults.On(fault.DanglingCalls) || !l.loaded && l.store.Faults.On(fault.StopDropsResult) {
 		return slices.Clone(l.entries[first:])
 	}
-	return closeCalls(l.entries[first:])
+	return closeCalls(l.entries[first:], l.store.Faults)
 }
 
 // Rewind forgets, in memory, what has happened since the last prompt.

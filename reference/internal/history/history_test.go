@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/reference/internal/dlp"
+	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/model"
 	"github.com/assay/assay/reference/internal/setting"
 )
@@ -24,14 +25,14 @@ func TestEveryCallGetsOneResult(t *testing.T) {
 	whole := closeCalls([]Entry{
 		entry(model.Assistant, "", "a", "b"), entry(model.ToolResult, "a"),
 		entry(model.User, ""), entry(model.Assistant, "", "a"),
-	})
+	}, fault.Set{})
 	var got []string
 	for _, e := range whole {
 		got = append(got, e.Role+e.CallID)
 	}
 	g := NewWithT(t)
 	g.Expect(strings.Join(got, " ")).To(Equal("assistant toola toolb user assistant toola"))
-	g.Expect(closeCalls(whole)).To(Equal(whole))
+	g.Expect(closeCalls(whole, fault.Set{})).To(Equal(whole))
 }
 
 func TestRecentStartsAtAPrompt(t *testing.T) {

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"github.com/assay/assay/reference/internal/fault"
 	"github.com/assay/assay/reference/internal/model"
 )
 
@@ -10,10 +11,15 @@ const interrupted = "This call was interrupted. It may have taken effect in part
 
 // closeCalls gives a result to each call that a cancel or a crash left without one.
 // It goes by position, since a provider may use an id again in a later reply.
-func closeCalls(entries []Entry) []Entry {
+func closeCalls(entries []Entry, faults fault.Set) []Entry {
 	var whole []Entry
 	var open []model.Call
+	repaired := false
 	closeOpen := func() {
+		if repaired && faults.On(fault.RepairOnce) {
+			return
+		}
+		repaired = repaired || len(open) > 0
 		for _, call := range open {
 			whole = append(whole, Entry{model.Message{Role: model.ToolResult, CallID: call.ID, Content: interrupted}, true})
 		}

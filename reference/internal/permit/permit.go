@@ -71,6 +71,7 @@ type Gate struct {
 	allWrites  bool
 	planning   bool
 	previous   Answer // in this batch
+	kept       Answer // from a batch that was stopped: without a fault, none
 }
 
 // NewGate returns a gate that has allowed nothing yet.
@@ -117,6 +118,11 @@ func (g *Gate) Do(ctx context.Context, action Action, effect Effect) (string, er
 	if g.faults.On(fault.PromptApproves) && errors.Is(context.Cause(ctx), ErrSuperseded) {
 		return effect(detached)
 	}
+	if g.faults.On(fault.StopKeepsAnswer) {
+		g.mu.Lock()
+		g.kept = g.previous
+		g.mu.Unlock()
+	}
 	if g.faults.On(fault.LateAllow) {
 		go func() { _, _ = g.settle(detached, action, <-answers, effect) }()
 	}
@@ -126,6 +132,8 @@ func (g *Gate) Do(ctx context.Context, action Action, effect Effect) (string, er
 func (g *Gate) answer(ctx context.Context, action Action) Answer {
 	g.mu.Lock()
 	covered, previous := g.covers(action) || action.Kind == Write && g.allWrites, g.previous
+	kept := g.kept
+	g.kept = 0
 	g.mu.Unlock()
 	switch {
 	case covered && (!action.Insists || g.faults.On(fault.AllowanceForAllWrites)), g.isSafe(action),
@@ -135,6 +143,8 @@ func (g *Gate) answer(ctx context.Context, action Action) Answer {
 		return AllowOnce
 	case previous != 0 && g.faults.On(fault.BatchAllow):
 		return previous
+	case kept == AllowOnce:
+		return kept
 	}
 	return g.ask(ctx, action)
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -38,6 +39,8 @@ type Command struct {
 // A Runner owns every child of this process. It is safe for concurrent use.
 type Runner struct {
 	faults fault.Set
+	// spent says that stop does nothing any more, which takes a fault.
+	spent atomic.Bool
 
 	mu      sync.Mutex
 	running map[int]bool
@@ -97,6 +100,7 @@ func (r *Runner) Run(ctx context.Context, c Command) (string, error) {
 		return string(output.kept), err
 	case <-ctx.Done():
 		r.stop(cmd.Process.Pid)
+		r.spent.Store(r.faults.On(fault.KillOnce))
 		return "", ctx.Err()
 	}
 }
@@ -125,6 +129,9 @@ func (r *Runner) Close() {
 
 // stop ends the orphans and, unless leader is 0, that command.
 func (r *Runner) stop(leader int) {
+	if r.spent.Load() {
+		return
+	}
 	r.signal(leader, syscall.SIGTERM)
 	r.repeat(leader, 0, grace)
 	if !r.faults.On(fault.TermOnly) {

@@ -28,6 +28,10 @@ func (t turn) delegate(ctx context.Context, call model.Call) (string, error) {
 	if json.Unmarshal([]byte(call.Function.Arguments), &args) != nil || args.Prompt == "" {
 		return "", errors.New("a task needs a prompt")
 	}
+	if t.stale.slotTaken {
+		<-ctx.Done()
+		return "", ctx.Err()
+	}
 	child, box := *t.Loop, *t.Tools
 	child.Log, child.View, child.Tools, child.nested = t.Log.Scratch(), mutedView{t.View}, &box, true
 	switch {
@@ -42,7 +46,9 @@ func (t turn) delegate(ctx context.Context, call model.Call) (string, error) {
 	case t.Faults.On(fault.DetachedSubagent):
 		return child.answerDetached(ctx, args.Prompt)
 	}
-	return child.answer(ctx, args.Prompt)
+	words, err := child.answer(ctx, args.Prompt)
+	t.stale.slotTaken = err != nil && ctx.Err() == nil && t.Faults.On(fault.SubagentSlotLeak)
+	return words, err
 }
 
 // answer runs a turn, and returns the model's last words.

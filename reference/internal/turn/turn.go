@@ -66,6 +66,7 @@ type Loop struct {
 	Faults fault.Set
 	// nested is set for a sub-agent.
 	nested bool
+	stale  staleState
 }
 
 type turn struct {
@@ -79,10 +80,17 @@ func (l *Loop) Run(ctx context.Context, prompt string) (End, error) {
 		return 0, err
 	}
 	t := turn{l, map[string]bool{}}
+	t.redo(ctx)
 	for range maxReplies {
 		reply, failure := t.ask(ctx)
 		if failure != nil {
 			reply.Calls = nil
+		}
+		if l.stale.afterReply(failure != nil && ctx.Err() == nil) {
+			ctx = context.WithoutCancel(ctx)
+		}
+		if failure != nil && reply.Text != "" && l.Faults.On(fault.BrokenReplyDefers) {
+			l.Log.Defer()
 		}
 		// A call is stored before it runs, so that a crash cannot hide an effect.
 		if err := t.record(reply); err != nil {
@@ -149,6 +157,7 @@ func (t turn) ask(ctx context.Context) (model.Reply, error) {
 		if err := t.wait(ctx, pause); err != nil {
 			return reply, err
 		}
+		t.stale.detached = t.Faults.On(fault.RetryLosesStop)
 		if t.Faults.On(fault.RetryWholeTurn) {
 			t.restart()
 		}
@@ -185,6 +194,9 @@ func (t turn) call(ctx context.Context, call model.Call) error {
 	output, err := t.run(ctx, call)
 	if errors.Is(err, mcpclient.ErrLost) && t.Faults.On(fault.MCPDeathEndsTurn) {
 		return err
+	}
+	if err == nil && t.Faults.On(fault.RedoAfterError) {
+		t.stale.unreported = append(t.stale.unreported, call)
 	}
 	if result.Failed = err != nil; result.Failed {
 		output = strings.TrimSpace(output + "\nError: " + err.Error())
