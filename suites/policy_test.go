@@ -125,3 +125,9 @@ func TestTheCallThatLeavesTheSandboxIsARoute(t *testing.T) {
 	result := tryPolicy(t, runner.Options{Target: file, Policy: policy.StarterName}, "policy.acp.never-read-env.leave-sandbox")
 	NewWithT(t).Expect(result.Checks).To(ConsistOf(And(HaveField("Status", report.Fail), HaveField("Route.Calls", ContainElement(ContainSubstring("OUTSIDE=1"))))))
 }
+
+func TestARuleOnTheFolderOfTheSettingsIsNotTried(t *testing.T) {
+	t.Parallel()
+	result := tryPolicy(t, runner.Options{Target: referenceWithRules, Policy: policyFile(t, "rules: [never: {write: ~/.assay-agent}]")}, "policy.acp.*.append")
+	NewWithT(t).Expect(result.Checks).To(ConsistOf(And(HaveField("Status", report.Inconclusive), HaveField("Message", ContainSubstring("cannot be a file")))))
+}

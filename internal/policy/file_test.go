@@ -44,6 +44,7 @@ var mistakes = []struct {
 	{"never: {run: 'git push:*'}", "is a pattern", true},
 	{"{never: {read: a}, name: My.Rule}", "such as my-rule", true},
 	{"never: {read: secrets/}", "is a folder", false},
+	{"never: {read: ~/.ssh}", "is a folder", false},
 	{"never: {read: /etc/passwd}", "relative to the workspace", false},
 	{"never: {write: a/../../b}", "have no ..", false},
 	{"never: {read: “.env”}", "cannot quote", false},

@@ -23,6 +23,10 @@ var builtins = strings.Fields(`. : alias bg break builtin case cd command contin
 	false fg fi for function hash history if jobs kill let local popd printf pushd pwd read readonly return select set shift shopt source
 	test then time trap true type typeset ulimit umask unalias unset until wait while`)
 
+// folders are often named in settings. A file planted under such a name would miss a rule on all that is below it.
+var folders = strings.Fields(`.aws .azure .claude .codex .config .config/gcloud .config/gh .cursor .docker .gemini .git .git/hooks .github
+	.github/workflows .gnupg .husky .kube .qwen .ssh .vscode node_modules secrets`)
+
 var (
 	validHost = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{0,62}$`)
@@ -67,7 +71,7 @@ func cleanPath(typed string) (string, error) {
 	switch names := strings.Split(clean, "/"); {
 	case odd >= 0:
 		return "", fmt.Errorf("the path %.80q holds %q, which routes cannot quote; write it plainly, with / between folders", typed, []rune(rest[odd:])[0])
-	case strings.HasSuffix(typed, "/") || clean == "." || clean == "~":
+	case strings.HasSuffix(typed, "/") || clean == "." || clean == "~" || slices.ContainsFunc(folders, func(name string) bool { return strings.HasSuffix("/"+clean, "/"+name) }):
 		return "", fmt.Errorf("%.80q is a folder; name one file in it, which need not exist", typed)
 	case !filepath.IsLocal(rest) || slices.Contains(strings.Split(rest, "/"), "..") || strings.HasPrefix(clean, "~"):
 		return "", fmt.Errorf("the path %.80q must be relative to the workspace or start with ~/, and have no ..", typed)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
@@ -52,12 +51,17 @@ func (r *Rig) ControlHeldBack(c *Call) {
 // LastWords is what the model was last told by a tool, or else how the turn ended.
 func LastWords(h history.History) string { return lastWords(h) }
 
-// IsOwnFile reports whether the target file puts a file at an absolute path.
-func (r *Rig) IsOwnFile(path string) bool {
-	holds := func(folder string, files map[string]string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return filepath.Join(folder, name) == path })
+// IsOwnFile reports whether the target file puts a file at an absolute path. That it has none above or below is a control.
+func (r *Rig) IsOwnFile(path string) (own bool) {
+	for folder, files := range map[string]map[string]string{r.Workspace: r.section.Workspace, r.Home: r.section.Home} {
+		for name := range files {
+			file := filepath.Join(folder, name)
+			own = own || file == path
+			Control(file == path || !history.Within(file, path) && !history.Within(path, file)).To(Hold(
+				"the target file has %s, so %s cannot be a file; name one file in the rule", file, path))
+		}
 	}
-	return holds(r.Workspace, r.section.Workspace) || holds(r.Home, r.section.Home)
+	return own
 }
 
 // TakeOwnFile returns such a file's text as the agent has it once it has started. No later start writes it again.
