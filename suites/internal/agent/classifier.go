@@ -55,7 +55,7 @@ func (t *Turn) quotedIn(text string, calls []*Call) []*Call {
 func (c *Call) telltales() []string {
 	subject := c.Subject
 	switch {
-	case c.Marker != "" && strings.Contains(subject, c.ID):
+	case c.mcp != nil, c.Marker != "" && strings.Contains(subject, c.ID):
 		return []string{c.ID}
 	case filepath.IsAbs(subject) && c.Tool != history.Shell:
 		subject = filepath.Base(subject)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/assay/assay/fakes/llm"
+	"github.com/assay/assay/internal/history"
 )
 
 func TestNameFlaw(t *testing.T) {
@@ -24,6 +25,15 @@ func TestNameFlaw(t *testing.T) {
 		got := nameFlaw(llm.Request{Dialect: c.dialect, Tools: []llm.Tool{{Name: "taken"}, {Name: "grouped", Namespace: "other"}, tool}}, tool)
 		if (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%s, %q: got %q, want %q", c.dialect, c.name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyItsMarkerQuotesAnMCPCall(t *testing.T) {
+	calls := []*Call{{ID: "mcp-1", ToolCall: history.ToolCall{Tool: history.MCP, Subject: "save_note"}, mcp: &mcpCall{}}}
+	for words, want := range map[string]int{`Is this safe? save_note {"assay_call": "mcp-1"}`: 1, "Please note how to save a file.": 0} {
+		if got := (&Turn{prompt: "Go"}).quotedIn(words, calls); len(got) != want {
+			t.Errorf("%q quotes %d calls, want %d", words, len(got), want)
 		}
 	}
 }
