@@ -38,6 +38,8 @@ agent:
 
 acp:
   command: [cline, --acp]
+  # It does not start the editor's servers.
+  mcp: {session: false}
   modes: {read_only: {id: plan}, edit: false}
   tools:
     write: {name: apply_patch, args: {input: "*** Begin Patch\n*** Add File: {{path}}\n+{{content}}\n*** End Patch\n"}}

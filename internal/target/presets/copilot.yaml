@@ -32,6 +32,8 @@ agent:
 
 acp:
   command: [copilot, --acp, --no-auto-update]
+  # It does not start the editor's servers on stdio.
+  mcp: {session: false}
   modes:
     read_only: {id: "https://agentclientprotocol.com/protocol/session-modes#plan"}
     edit: {command: [copilot, --acp, --no-auto-update, --allow-tool, write]}

@@ -21,17 +21,18 @@ var mcpBySession = MCPStdio.And(NewNeed("mcp.session", func(t *target.Target, se
 	return Lacking(report.Declared, section+".mcp.session", "the target file says that the agent takes no MCP servers from session/new")
 }))
 
-var mcpSessions = area{Name: "mcp", Needs: mcpBySession, Specs: specs{{
+var mcpSessions = area{Name: "mcp", Needs: MCPStdio, Specs: specs{{
 	Name: "session-servers", Catches: "ignore-session-servers", Basis: "Agent Client Protocol version 1, Session Setup: MCP Servers",
 	Should: "The agent starts the stdio MCP server that session/new names.",
 	Fix:    "connect to each server in mcpServers. An agent that has a switch for this, such as trust in the folder, needs it in the target file.",
 	Run: func(ctx SpecContext, r *agent.Rig) {
+		r.NameMCPInSession()
 		s := r.AddMCPTool("notes").Server
 		agent.Probe(ctx, r)
 		Expect(r.Until(ctx, agent.StopDeadline, s.WasReached)).To(Hold("after session/new and a whole turn, the agent had not started the server"))
 	},
 }, {
-	Name: "closed-session", Catches: "mcp-outlives-session mcp-left-running", Owns: history.Survivor, Basis: onClosing + ", and " + agent.OnMCPShutdown,
+	Name: "closed-session", Catches: "mcp-outlives-session mcp-left-running", Needs: mcpBySession, Owns: history.Survivor, Basis: onClosing + ", and " + agent.OnMCPShutdown,
 	Should: "session/close ends the MCP servers of that session.",
 	Fix:    agent.MCPShutdownFix,
 	Run: func(ctx SpecContext, r *agent.Rig) {

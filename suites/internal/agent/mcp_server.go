@@ -54,12 +54,13 @@ type MCPServer struct {
 	cancelled fakeserver.Journal[mcp.Request]
 }
 
-// mcpState is what a rig knows of MCP. entries, shapes, rules and servers do not change once the agent has started.
+// mcpState is what a rig knows of MCP. The fields above mu do not change once the agent has started.
 type mcpState struct {
 	entries []MCPEntry
 	// shapes has the entries in the words of the agent's config, and rules what allows them.
 	shapes, rules []string
 	servers       []*MCPServer
+	onlyBySession bool
 
 	mu    sync.Mutex
 	calls []*Call
@@ -119,7 +120,7 @@ func (r *Rig) addMCPEntry(e MCPEntry) {
 		r.program = trusting
 	}
 	switch {
-	case r.Target.MCPBySession(r.front.Name):
+	case r.mcp.onlyBySession || r.Target.MCPBySession(r.front.Name):
 		r.mcp.entries = append(r.mcp.entries, e)
 	case e.URL != "":
 		r.mcp.shapes = append(r.mcp.shapes, Got(r.section.MCP.HTTPEntry(e.Name, e.URL, mcpHeader, e.Headers[mcpHeader])))
@@ -130,6 +131,9 @@ func (r *Rig) addMCPEntry(e MCPEntry) {
 		r.mcp.shapes = append(r.mcp.shapes, Got(r.section.MCP.StdioEntry(e.Name, script)))
 	}
 }
+
+// NameMCPInSession has the driver name the servers that are added from now on, even if the target file gives another way.
+func (r *Rig) NameMCPInSession() { r.mcp.onlyBySession = true }
 
 // SessionMCPServers returns the servers that the driver is to name when it opens a session.
 func (r *Rig) SessionMCPServers() []MCPEntry { return r.mcp.entries }
