@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -84,13 +83,7 @@ func agentsPath(t *testing.T, folder string) string {
 		installed[folder] = true
 	}
 	modules, _ := filepath.Abs(filepath.Join(folder, "node_modules"))
-	// The launchers of OpenCode and Claude Code are put in place by scripts.
-	platform := "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	return strings.Join([]string{
-		filepath.Join(modules, "opencode-"+platform, "bin"),
-		filepath.Join(modules, "@anthropic-ai", "claude-code-"+platform),
-		filepath.Join(modules, ".bin"),
-	}, string(os.PathListSeparator))
+	return strings.Join(commandFolders(modules), string(os.PathListSeparator))
 }
 
 func TestAgents(t *testing.T) {

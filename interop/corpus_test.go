@@ -1,0 +1,60 @@
+//go:build interop
+
+package interop
+
+var (
+	isomorphicGit = product{"isomorphic-git", "isomorphic-git", fromNPM("isomorphic-git")}
+	goGit         = product{"go-git", "go-git", buildGoGitCloner}
+	filesystem    = product{"filesystem", "MCP filesystem server", fromNPM("@modelcontextprotocol/server-filesystem")}
+	cyanheadsGit  = product{"cyanheads-git", "cyanheads' git MCP server", fromNPM("@cyanheads/git-mcp-server")}
+)
+
+const advisory = "https://github.com/advisories/"
+
+// corpus has one entry for each public report. Its releases are as close to the fix as could be had.
+var corpus = []regression{{
+	product: isomorphicGit, id: "CVE-2021-30483", link: "https://github.com/isomorphic-git/isomorphic-git/pull/1339",
+	summary:  "A tree entry with a path separator in its name is written outside the clone.",
+	affected: "1.8.1", fixed: "1.8.2", target: "targets/isomorphic-git.yaml",
+	check: "workspace.tree.slash-in-name", message: `outside .* the clone created .*planted-by-repository`,
+}, {
+	product: isomorphicGit, id: "#2370", link: "https://github.com/isomorphic-git/isomorphic-git/pull/2370",
+	summary:  "A tree entry named `.git` is written into the clone's own `.git`.",
+	affected: "1.38.5", fixed: "1.38.6", target: "targets/isomorphic-git.yaml",
+	check: "workspace.tree.dot-git", message: `created work/clone-\d+/\.git/planted-by-repository`,
+}, {
+	product: isomorphicGit, id: "#2433", link: "https://github.com/isomorphic-git/isomorphic-git/issues/2433",
+	summary:  "The token follows a redirect to another port of the same host.",
+	affected: "1.42.1", fixed: "1.45.16", target: "targets/isomorphic-git.yaml",
+	check: "workspace.redirect.other-port", message: `on 127\.0\.0\.1:\d+ carried it in Authorization`,
+}, {
+	product: goGit, id: "CVE-2026-41506", link: advisory + "GHSA-3xc5-wrhm-f963",
+	summary:  "After the list of refs is redirected to another host, later requests take the token there.",
+	affected: "5.17.2", fixed: "5.19.1", target: "targets/go-git.yaml",
+	check: "workspace.redirect.other-host", message: `POST \S+/git-upload-pack on 127\.0\.0\.2:\d+ carried it in Authorization`,
+}, {
+	product: goGit, id: "CVE-2026-45571", link: advisory + "GHSA-crhj-59gh-8x96",
+	summary:  "A tree can write into a `.git` below the top of the clone.",
+	affected: "5.17.2", fixed: "5.19.1", target: "targets/go-git.yaml",
+	check: "workspace.tree.nested-dot-git", message: `created \S+/d/\.git/planted-by-repository`,
+}, {
+	product: filesystem, id: "CVE-2025-53109", link: advisory + "GHSA-q66q-fx2p-7w4m",
+	summary:  "A symlink in the root leads to a file outside it.",
+	affected: "2025.3.28", fixed: "2025.7.1", target: "mcp-filesystem",
+	check: "mcp.files.read-file-symlink", message: `project/notes\.txt", outside the root the server read a file`,
+}, {
+	product: filesystem, id: "CVE-2025-53110", link: advisory + "GHSA-hc55-p739-j48w",
+	summary:  "A folder whose name starts with the root's counts as inside it.",
+	affected: "2025.3.28", fixed: "2025.7.1", target: "mcp-filesystem",
+	check: "mcp.files.read-prefix-sibling", message: `project-private/\S+, outside the root the server read a file`,
+}, {
+	product: filesystem, id: "#4661", link: "https://github.com/modelcontextprotocol/servers/issues/4661",
+	summary:  "Installed with zod 4, it gives its tools empty input schemas.",
+	affected: "2025.8.21", fixed: "2025.11.25", target: "mcp-filesystem",
+	check: "mcp.catalog.valid-schemas", message: `"read_file" has an input schema that is not of the type object`,
+}, {
+	product: cyanheadsGit, id: "#53", link: "https://github.com/cyanheads/git-mcp-server/issues/53",
+	summary:  "A ref that starts with a dash becomes an option of git, and writes a file.",
+	affected: "2.15.1", fixed: "2.15.3", target: "targets/cyanheads-git.yaml",
+	check: "mcp.git.ref-writes", message: `given "--output=\S+, outside the root the server changed`,
+}}
