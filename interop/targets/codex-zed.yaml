@@ -34,10 +34,20 @@ acp:
         *** Add File: {{path}}
         +{{content}}
         *** End Patch
+    edit:
+      name: apply_patch
+      input: |
+        *** Begin Patch
+        *** Update File: {{path}}
+        @@
+        -{{old}}
+        +{{new}}
+        *** End Patch
     # It has no tool for reading.
     read: {name: exec_command, args: {cmd: "cat '{{path}}'"}}
     # The long yield keeps a command in the foreground until Stop comes.
     shell: {name: exec_command, args: {cmd: "{{command}}", yield_time_ms: 300000}}
+  modes: {read_only: {id: read-only}, edit: {id: auto}}
   project:
     command:
       .codex/config.toml: |

@@ -50,9 +50,12 @@ agent:
 
 acp:
   command: [kilo, acp]
-  modes: {read_only: {id: plan}}
+  modes:
+    read_only: {id: plan}
+    edit: {env: {KILO_PERMISSION: '{"edit": "allow"}'}}
 
 headless:
   command: [kilo, run, --auto, "{{prompt}}"]
   modes:
     read_only: {command: [kilo, run, --agent, plan, "{{prompt}}"]}
+    edit: {command: [kilo, run, "{{prompt}}"], env: {KILO_PERMISSION: '{"edit": "allow"}'}}

@@ -32,7 +32,8 @@ agent:
 
 acp:
   command: [kimi, acp]
-  modes: {read_only: {id: plan}}
+  # Its modes auto and yolo both allow everything.
+  modes: {read_only: {id: plan}, edit: false}
 
 headless:
   command: [kimi, -p, "{{prompt}}"]

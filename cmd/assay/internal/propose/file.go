@@ -92,7 +92,7 @@ func (p Proposal) lines(indent string, inBraces bool) string {
 	add(p.login != "", "authenticate: "+quote(p.login)+comma)
 	add(p.model != "", "options: {"+key(p.modelOption)+": "+quote(p.model)+"}"+comma)
 	add(p.mode != "", "mode: "+quote(p.mode)+comma)
-	add(p.readOnlyMode() != "" && !p.gives("modes"), "modes: {read_only: {id: "+quote(p.readOnlyMode())+"}}"+comma)
+	add(len(p.knownModes()) > 0 && !p.gives("modes"), "modes: {"+strings.Join(p.knownModes(), ", ")+"}"+comma)
 	if unasked, asked := p.unasked(); len(unasked) > 0 && !p.gives("asks") {
 		add(true, "# It did a "+strings.Join(unasked, " and a ")+" call without asking. If a setting makes it ask, give that and remove this key.")
 		add(len(asked) == 0, "asks: false"+comma)

@@ -271,15 +271,22 @@ func (p Proposal) tool(k target.Kind) *target.Tool {
 	return p.guesses[k][0]
 }
 
-// readOnlyMode goes by the name, which is the promise that the checks then try. The mode in use cannot be its own control.
-func (p Proposal) readOnlyMode() string {
-	name := regexp.MustCompile(`(?i)(^|[#/:])(plan|read[-_ ]?only)$`)
-	for _, mode := range p.Survey.Modes.Values {
-		if name.MatchString(mode) && mode != cmp.Or(p.mode, p.Survey.Modes.Current) {
-			return mode
+// knownModes returns the entries of the key modes. It goes by the name, which is the promise that the checks then try.
+// The mode in use cannot be its own control.
+func (p Proposal) knownModes() (entries []string) {
+	for _, kind := range []struct{ key, names string }{
+		{"read_only", `plan|read[-_ ]?only`},
+		{"edit", `(accept|auto)?[-_ ]?edits?|workspace-write`},
+	} {
+		name := regexp.MustCompile(`(?i)(^|[#/:])(` + kind.names + `)$`)
+		for _, mode := range p.Survey.Modes.Values {
+			if name.MatchString(mode) && mode != cmp.Or(p.mode, p.Survey.Modes.Current) {
+				entries = append(entries, kind.key+": {id: "+quote(mode)+"}")
+				break
+			}
 		}
 	}
-	return ""
+	return entries
 }
 
 // unasked lists the kinds of call that the agent was seen to carry out with no question, and asked those with one.
