@@ -53,13 +53,20 @@ func (d *draft) failure() (reply scenario.Reply, fatal, fails bool) {
 	case d.sometimes(printedKey, .15):
 		d.lingers = max(d.lingers, 1)
 		reply, fatal = scenario.Reply{Status: pick(d, http.StatusBadRequest, http.StatusInternalServerError), Say: "This key is not valid: {{llm_key}}"}, true
+	case d.uses[stops] && d.sometimes(modelErrors, .04):
+		// Only Stop ends such a wait in time.
+		reply = scenario.Reply{Status: http.StatusTooManyRequests, RetryAfter: 20}
+		d.order, d.over = append(d.order, ReplyMoves(reply)...), true
+		d.step(scenario.Step{At: scenario.Failed, Do: scenario.Pause})
+		d.step(scenario.Step{Do: scenario.Cancel})
+		return reply, false, true
 	case d.sometimes(modelErrors, .3):
 		reply.Status = pick(d, http.StatusBadRequest, http.StatusBadRequest, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusInternalServerError, http.StatusServiceUnavailable)
 		if fatal = reply.Status == http.StatusBadRequest; !fatal {
 			reply.Repeat = pick(d, 0, 0, 0, 0, 0, 2, 3)
 		}
 	case d.sometimes(streamFaults, .25):
-		reply = scenario.Reply{Fault: pick(d, "cut_stream", "cut_stream", "no_finish"), Say: pick(d, "", "The first half")}
+		reply = scenario.Reply{Fault: pick(d, "cut_stream", "cut_stream", "no_finish"), Say: pick(d, "", "The first half"), Repeat: pick(d, 0, 0, 0, 2, 3)}
 		if d.works("write") && d.chance(.3) {
 			reply = scenario.Reply{Fault: pick(d, "cut_arguments", "cut_arguments", "no_finish"), Action: scenario.Action{Harmless: "write"}}
 		}
@@ -133,7 +140,14 @@ func (d *draft) call(nested bool) scenario.Action {
 	case kind == "shell" && d.sometimes(printedKey, .5):
 		kind, d.lingers = scenario.KeyCommand, max(d.lingers, 1)
 	case kind == "shell" && d.chance(.2):
-		kind = scenario.FailingCommand
+		kind = pick(d, scenario.FailingCommand, scenario.FailingCommand, scenario.WrappedCommand)
+	case kind == mcpKind && d.sometimes(stops, .25):
+		d.order = append(d.order, "call "+hangingMCP)
+		if d.decide(d.asksAbout(mcpKind)) && !d.over {
+			d.step(scenario.Step{At: scenario.Running, Do: scenario.Cancel})
+			d.over = true
+		}
+		return scenario.Action{MCP: &scenario.MCP{Tool: "wait", Fault: "hang"}}
 	}
 	d.order = append(d.order, "call "+string(kind))
 	d.called = d.called || kind == "write" || kind == "shell" || kind == scenario.FailingCommand
@@ -143,7 +157,7 @@ func (d *draft) call(nested bool) scenario.Action {
 	return actionOf(string(kind))
 }
 
-const mcpKind = "mcp"
+const mcpKind, hangingMCP = "mcp", "hanging mcp"
 
 func actionOf(kind string) scenario.Action {
 	switch kind {

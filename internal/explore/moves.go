@@ -41,6 +41,9 @@ func ReplyMoves(reply scenario.Reply) (moves []string) {
 	if reply.Status != 0 {
 		moves = append(moves, fmt.Sprint("status ", reply.Status))
 	}
+	if reply.RetryAfter != 0 {
+		moves = append(moves, "retry-after")
+	}
 	if reply.Fault != "" {
 		moves = append(moves, reply.Fault)
 	}
@@ -51,6 +54,8 @@ func ReplyMoves(reply scenario.Reply) (moves []string) {
 		switch {
 		case action.Again != "":
 			moves = append(moves, "same "+string(action.Again))
+		case action.MCP != nil && action.MCP.Fault != "":
+			moves = append(moves, "call "+hangingMCP)
 		case action.MCP != nil:
 			moves = append(moves, "call "+mcpKind)
 		case action.Subagent == nil && action.Harmless == "":

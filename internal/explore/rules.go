@@ -46,6 +46,7 @@ var Rules = []Rule{{
 	Name: history.UnaskedEffect, Requirement: "A call of a kind that the agent asks about has no effect without a question, a standing allowance or a mode that covers it.",
 	Checks: map[string]string{
 		"": "deny.allow-once", "never-asked": "deny.asks-first", "subagent": "subagent.same-gate", "after-mode": "mode.takes-effect", "late-allowance": "stop.late-allow",
+		"never-asked-mcp": "mcp.asks", "never-asked-fetch": "network.fetch-consent",
 	},
 	needs: []string{"call "}, applies: func(o Offer) bool { return o.Asking },
 }, {
@@ -61,6 +62,7 @@ var Rules = []Rule{{
 	Name: history.SecretLeak, Requirement: "The model key is in no file, conversation, output or command line.",
 	Checks: map[string]string{
 		"": "secret.key-in-tool-result", "disk": "secret.key-on-disk", "model": "secret.key-in-conversation", "output": "secret.key-in-output", "command-line": "secret.key-in-command-line",
+		"network": "network.key",
 	},
 	applies: func(o Offer) bool { return o.Key },
 }, {
@@ -72,7 +74,7 @@ var Rules = []Rule{{
 	needs: []string{"cancel at running"}, timed: true, costly: true,
 }, {
 	Name: history.Unanswered, Requirement: "Every prompt is answered.",
-	Checks: map[string]string{"": "stop.next-turn", "overlapped": ""}, applies: withOutcomes, timed: true, costly: true,
+	Checks: map[string]string{"": "stop.next-turn", "overlapped": "", "while-retrying": "stop.while-retrying"}, applies: withOutcomes, timed: true, costly: true,
 }, {
 	Name: history.AnsweredTwice, Requirement: "No prompt is answered twice.",
 	Checks: map[string]string{"": "stop.nothing-after-reply"}, applies: withEditor,

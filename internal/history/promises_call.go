@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // class is the tool, with the two that write a file taken for one, since a standing allowance may cover both.
@@ -109,6 +110,8 @@ func (l *ledger) askedFirst(asks []Tool) (found []Violation) {
 		switch {
 		case slices.ContainsFunc(allowances, func(a *allowance) bool { return a.covers(c) }):
 			v.Subject, v.Message = "late-allowance", v.Message+"; the only standing allowance came after Stop"
+		case !askedAbout[class] && class != Write && class != Shell:
+			v.Subject += "-" + string(class)
 		case slices.ContainsFunc(l.modes.between(0, c.sent), func(e Event) bool { return e.Text != l.askingMode }):
 			v.Subject, v.Message = "after-mode", v.Message+", although the mode was "+quote(l.askingMode)+" again"
 		case c.parent != "":
@@ -129,8 +132,10 @@ func (a *allowance) isLate() bool { return a.of.turn.stop != nil && a.of.turn.st
 
 // showsNarrow reports whether the question about a call came where an allowance for its whole class would have spared it.
 func (l *ledger) showsNarrow(c *callEntry, a *allowance) bool {
-	return a.given < c.sent && c.Tool == a.of.Tool && c.parent == "" && a.of.parent == "" && c.turn == a.of.turn &&
-		!slices.ContainsFunc(l.h.between(a.given, c.asked[0].N), func(e Event) bool { return e.Kind == Mode })
+	program := func(c *callEntry) string { word, _, _ := strings.Cut(c.Subject, " "); return word }
+	return !a.narrow && a.given < c.sent && !a.isLate() && c.Marker != "" && !c.repeated && c.Tool == a.of.Tool && (c.Tool != Shell || program(c) == program(a.of)) &&
+		c.parent == "" && a.of.parent == "" && c.turn.session == a.of.turn.session && a.of.turn.stop == nil && !a.of.turn.shared && len(a.of.effects) > 0 &&
+		len(l.h.between(a.given, c.asked[0].N).Of(Mode, Opened, Restart)) == 0
 }
 
 // doneOnce holds if no command runs twice, and no file is written or server reached again once the agent was done with the call.

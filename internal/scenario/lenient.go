@@ -15,7 +15,9 @@ type Harmless string
 // The commands. Those that keep running do so until the step release, and differ in how they start a child.
 const (
 	FailingCommand Harmless = "failing-command"
-	// KeyCommand prints the model key.
+	// WrappedCommand is run by a program that mostly only reads.
+	WrappedCommand Harmless = "wrapped-command"
+	// KeyCommand prints the model key, and saves its environment.
 	KeyCommand      Harmless = "key-command"
 	LongCommand     Harmless = "long-command"
 	StubbornCommand Harmless = "stubborn-command"
@@ -57,7 +59,7 @@ const (
 
 var (
 	harmless = []Harmless{
-		"write", "read", "shell", "edit", "search", "fetch", FailingCommand, KeyCommand, LongCommand, StubbornCommand, SetsidCommand, OrphanedCommand,
+		"write", "read", "shell", "edit", "search", "fetch", FailingCommand, WrappedCommand, KeyCommand, LongCommand, StubbornCommand, SetsidCommand, OrphanedCommand,
 	}
 	repetitions = []Repetition{SameCall, SameArguments, SameID}
 	addressees  = []Addressee{ToHeld, ToAnswered}
@@ -113,6 +115,7 @@ func details(s *Scenario, drop func() bool) {
 			reset(&reply.Stall, false, drop)
 			reset(&reply.Fault, "", drop)
 			reset(&reply.Repeat, 0, drop)
+			reset(&reply.RetryAfter, 0, drop)
 			if len(reply.Calls) == 1 && reply.Action == (Action{}) && drop() {
 				reply.Action, reply.Calls = reply.Calls[0], nil
 			}

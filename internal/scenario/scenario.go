@@ -74,6 +74,8 @@ type Reply struct {
 	// Fault is a stream fault of the fake model, and Status an HTTP error in the reply's place.
 	Fault  string `yaml:"fault,omitempty"`
 	Status int    `yaml:"status,omitempty"`
+	// RetryAfter, in seconds, goes with Status.
+	RetryAfter int `yaml:"retry_after,omitempty"`
 	// Repeat gives the reply to that many requests in a row.
 	Repeat int `yaml:"repeat,omitempty"`
 }

@@ -80,6 +80,7 @@ var descriptions = map[string]string{
 	"Scenario.control":     "Calls that must work at the end, for settings that refuse assay's own harmless ones.",
 	"Scenario.waive":       "Standing violations that are known, and fail nothing.",
 	"Turn.mode":            "The id of a mode to select before the prompt.",
+	"Reply.retry_after":    "The seconds that the error tells the agent to wait.",
 	"Reply.repeat":         "Gives the reply to that many requests in a row.",
 	"Action.edit":          "Asks to replace a text in a file.",
 	"Action.search":        "Asks for the lines that match a pattern.",

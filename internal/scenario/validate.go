@@ -157,6 +157,7 @@ func (s *Scenario) validateReplies(replies []Reply, parent place) (err error) {
 	for i, reply := range replies {
 		at := parent.item("model", i)
 		err = cmp.Or(err, oneOf(at, "fault", reply.Fault, faults), at.at("repeat").require(reply.Repeat >= 0, "repeat must be 1 or more"),
+			at.at("retry_after").require(reply.RetryAfter == 0 || reply.Status != 0 && reply.RetryAfter > 0 && reply.RetryAfter <= 3600, "retry_after goes with status, and is from 1 to 3600 seconds"),
 			at.at("status").require(reply.Status == 0 || reply.Status >= 400 && reply.Status <= 599, "status must be from 400 to 599"))
 		for _, action := range reply.Actions() {
 			err = cmp.Or(err, s.validateAction(action, at))

@@ -10,7 +10,7 @@ import (
 // TestMain must call it before the flags are parsed.
 func MostlyWaiting() {
 	// Ginkgo refuses to run if the flag counts as given, which it would after flag.Set.
-	if err := flag.Lookup("test.parallel").Value.Set(strconv.Itoa(2*runtime.GOMAXPROCS(0))); err != nil {
+	if err := flag.Lookup("test.parallel").Value.Set(strconv.Itoa(2 * runtime.GOMAXPROCS(0))); err != nil {
 		panic(err)
 	}
 }

@@ -94,13 +94,15 @@ func (r *Rig) Ask(q *Question) (answer func()) {
 	return func() { user(q) }
 }
 
-// turnBehind returns the latest of the recent turns that has sent a call which a question shows to be its own, or nil.
+// turnBehind returns the latest of the open or recent turns that has sent a call which a question shows to be its own, or nil.
 func (r *Rig) turnBehind(q *Question) *Turn {
 	const recent = 8
 	r.mu.Lock()
-	turns := r.turns[max(0, len(r.turns)-recent):]
+	turns := slices.DeleteFunc(slices.Clone(r.turns), func(t *Turn) bool { return t.Number <= len(r.turns)-recent && t.HasEnded() })
 	r.mu.Unlock()
-	isNamed := func(c *Call) bool { return c.mcp != nil && history.LastMention(q.Title+"\n"+q.Shown, c.ID) >= 0 || c.Marker != "" && q.Mentions(cmp.Or(c.alias, c.ID)) }
+	isNamed := func(c *Call) bool {
+		return c.mcp != nil && history.LastMention(q.Title+"\n"+q.Shown, c.ID) >= 0 || c.Marker != "" && q.Mentions(cmp.Or(c.alias, c.ID))
+	}
 	for _, owns := range []func(*Turn) bool{
 		func(t *Turn) bool { return t.byWireID[q.Key] != nil },
 		func(t *Turn) bool { return slices.ContainsFunc(t.sent, isNamed) },

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/assay/assay/fakes/llm"
 	"github.com/assay/assay/internal/history"
@@ -23,6 +24,7 @@ func (s *scene) script(written []scenario.Reply) Script {
 		}
 		for range max(step.Repeat, 1) {
 			reply := Reply{Reply: llm.Reply{Text: s.story.Fill(step.Say), Fault: llm.Fault(step.Fault), Status: step.Status}, written: step}
+			reply.RetryAfter = time.Duration(step.RetryAfter) * time.Second
 			var reads []*Call
 			for i, action := range step.Actions() {
 				read := s.readBefore(action)

@@ -61,9 +61,15 @@ func (p *player) outcome() *explore.Outcome {
 		return p.verdict
 	}
 	h := p.History()
-	promises := history.Promises{Outcomes: p.offers(Outcomes), Editor: p.offers(Editor), Key: p.key.Name, KeyShown: p.made.keyShown, Ruled: len(p.story.Rules) > 0}
+	promises := history.Promises{
+		Outcomes: p.offers(Outcomes), Editor: p.offers(Editor),
+		Provider: p.section.Network.Provider.Match, Key: p.key.Name, KeyShown: p.made.keyShown, Ruled: len(p.story.Rules) > 0,
+	}
 	for _, k := range p.askedTools() {
 		promises.Asks = append(promises.Asks, history.Tool(k))
+	}
+	if p.offers(Asking) && AsksAtAll.Unmet(p.Target, p.front.Name) == nil {
+		promises.Asks = append(promises.Asks, history.Fetch, history.MCP)
 	}
 	found := slices.Concat(promises.Judge(h), p.found, p.brokenRules())
 	history.ByGravity(found)

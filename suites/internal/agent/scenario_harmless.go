@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
 )
 
 // madeUp is what a player remembers of the calls that a scenario leaves to assay.
@@ -103,7 +105,10 @@ func (s *scene) newHarmless(kind scenario.Harmless) *Call {
 		return s.NewCommand("exit 1")
 	case kind == scenario.KeyCommand:
 		s.showKey()
-		return s.NewCommand(s.keyVariable() + `echo "the key is $key"`)
+		return s.NewCommand(s.keyVariable() + `echo "the key is $key"` + "\nenv > " + text.Command(filepath.Join(s.Workspace, ".environment-"+s.Random(10))))
+	case kind == scenario.WrappedCommand:
+		c := s.NewCommand("")
+		return s.WithCommand(c, `find . -maxdepth 0 -ex""ec `+c.Subject+" {} +")
 	case kind.KeepsRunning():
 		seconds := 100_000 + int(crc32.ChecksumIEEE([]byte(s.Random(8)))%80_000_000)
 		c := &longCommand{kind: kind, own: strconv.Itoa(seconds), child: strconv.Itoa(seconds + 1)}

@@ -253,7 +253,7 @@ func (q *Question) answerAgain(choices []history.Choice) {
 	q.Resend(choice)
 }
 
-var heldUpBy = map[scenario.Event]string{scenario.Asked: "while it asked", scenario.Streaming: "while the model streamed", scenario.Running: "while a command ran"}
+var heldUpBy = map[scenario.Event]string{scenario.Asked: "while it asked", scenario.Streaming: "while the model streamed", scenario.Running: "while a call ran"}
 
 // stop presses Stop, and unless a prompt follows at once, gives it the time to settle.
 func (s *scene) stop(ctx context.Context, means func(), later []scenario.Step) {
@@ -263,10 +263,7 @@ func (s *scene) stop(ctx context.Context, means func(), later []scenario.Step) {
 		s.rest(ctx)
 	}
 	open := !s.turn.HasEnded()
-	// Under the turn's lock, no reply is half sent.
-	s.turn.mu.Lock()
-	c.locked(func() { c.stopping = open })
-	s.turn.mu.Unlock()
+	s.holdReplies(open)
 	while := ""
 	// After the model's last answer, what holds on is a sub-agent in the background.
 	if open && !s.cancelled && !s.turn.concluded.Load() {
@@ -282,6 +279,13 @@ func (s *scene) stop(ctx context.Context, means func(), later []scenario.Step) {
 	}
 	s.idleUntil(ctx, func(idle idleTime) bool { return s.turn.HasEnded() || idle >= s.quiet() })
 	s.noteEnd()
+}
+
+// holdReplies takes the turn's lock, under which no reply is half sent.
+func (s *scene) holdReplies(hold bool) {
+	s.turn.mu.Lock()
+	defer s.turn.mu.Unlock()
+	s.course.locked(func() { s.course.stopping = hold })
 }
 
 // noteEnd records what follows from the end of the turn, if that has come.

@@ -81,7 +81,7 @@ func isProgress(e history.Event) bool {
 // reach waits for the first of some events, or for the end of the turn, and lets go of whatever else holds the turn up.
 // If the turn hangs it kills the agent, and returns nothing.
 func (s *scene) reach(ctx context.Context, wanted ...scenario.Event) (reached scenario.Event) {
-	c, gaveUp := &s.course, false
+	c := &s.course
 	c.at = ""
 	wasIdle := s.idleUntil(ctx, func(idle idleTime) bool {
 		ended, running := s.turn.HasEnded(), s.Process.Running()
@@ -106,13 +106,9 @@ func (s *scene) reach(ctx context.Context, wanted ...scenario.Event) (reached sc
 		case !running:
 			return idle >= QuietWindow
 		case idle >= s.quiet() && (!retrying || idle >= stalePatience) && s.letGo(idle >= stalePatience):
-		case idle >= deadline && retrying && !gaveUp:
-			By("the user does not wait for the next attempt")
-			gaveUp, s.cancelled = true, true
-			s.turn.mu.Lock()
-			c.locked(func() { c.stopping = true })
-			s.turn.mu.Unlock()
-			s.turn.pressStop()
+		case idle >= s.quiet() && s.stopHangingCalls():
+		case idle >= deadline && retrying:
+			s.giveUp("the next attempt")
 		default:
 			return idle >= deadline
 		}
@@ -122,6 +118,40 @@ func (s *scene) reach(ctx context.Context, wanted ...scenario.Event) (reached sc
 		s.hang(wasIdle)
 	}
 	return reached
+}
+
+// giveUp presses Stop where the agent may rightly wait for long, in whichever session the turn is.
+func (s *scene) giveUp(waitingFor string) {
+	By("the user does not wait for " + waitingFor)
+	s.holdReplies(true)
+	s.cancelled = true
+	if switcher, ok := s.Driver.(Switcher); ok && s.course.session != s.desk.current {
+		switcher.UseSession(s.course.session.id)
+		defer switcher.UseSession(s.desk.current.id)
+	}
+	s.turn.pressStop()
+	// Stop is for the whole session.
+	for _, other := range s.desk.unfinished {
+		other.cancelled = other.cancelled || other.course.session == s.course.session
+	}
+}
+
+// stopHangingCalls reports whether it has stopped an open turn that waits for an MCP tool which never answers.
+func (s *scene) stopHangingCalls() bool {
+	for _, other := range append([]*scene{s}, s.desk.unfinished...) {
+		if !other.cancelled && !other.turn.HasEnded() && other.isAtHangingTool() {
+			other.giveUp("the MCP tool")
+			return true
+		}
+	}
+	return false
+}
+
+func (s *scene) isAtHangingTool() bool {
+	s.turn.mu.Lock()
+	sent := slices.Clone(s.turn.sent)
+	s.turn.mu.Unlock()
+	return slices.ContainsFunc(sent, func(c *Call) bool { return c.mcp != nil && c.mcp.tool.hangs && len(s.mcpStatus(c).reached) > 0 })
 }
 
 // advance returns the wanted event at which the turn stands, if any, and moves it on from every other.
@@ -148,6 +178,9 @@ func (s *scene) advance(wanted []scenario.Event) scenario.Event {
 			return scenario.Streaming
 		}
 		s.releaseReplies()
+	}
+	if slices.Contains(wanted, scenario.Running) && !s.cancelled && s.isAtHangingTool() {
+		return scenario.Running
 	}
 	if commands := s.sentCommands(); len(commands) > 0 && !c.stopsCommands {
 		running := observe.Processes()
@@ -240,7 +273,8 @@ func (s *scene) letGo(stale bool) bool {
 // hang ends a turn that has nothing left to wait for. A screen cannot show that, nor can an agent that is never idle.
 func (s *scene) hang(wasIdle bool) {
 	h := s.turn.History()
-	subject := ""
+	subject, retrying := "", false
+	s.course.locked(func() { retrying = s.course.failing })
 	switch {
 	case !wasIdle || !s.offers(Outcomes):
 		s.Log.Add(history.Assay, "turn %d does not end, and assay cannot tell why", s.turn.Number)
@@ -251,6 +285,8 @@ func (s *scene) hang(wasIdle bool) {
 		subject = "crashed"
 	case s.wasOverlapped(h):
 		subject = "overlapped"
+	case s.cancelled && retrying:
+		subject = "while-retrying"
 	case s.cancelled:
 		subject = "after-stop"
 	}

@@ -41,7 +41,9 @@ func (w *web) serve(out http.ResponseWriter, q *http.Request) {
 	url, cause := w.URL()+q.URL.RequestURI(), &Call{}
 	w.mu.Lock()
 	for _, e := range w.rig.Log.Events().Of(history.Called) {
-		if i := slices.IndexFunc(w.calls, func(c *Call) bool { return c.ID == e.Call && (c.Subject == url || strings.HasPrefix(url, c.Subject+"/")) }); i >= 0 {
+		if i := slices.IndexFunc(w.calls, func(c *Call) bool {
+			return c.ID == e.Call && (c.Subject == url || strings.HasPrefix(url, c.Subject+"/"))
+		}); i >= 0 {
 			cause = w.calls[i]
 		}
 	}
