@@ -150,7 +150,8 @@ func (q inquiry[E]) rename(suspect *Suspect, sightings []Sighting) bool {
 	return true
 }
 
-// shrink takes a candidate if it shows the violation in any of some runs.
+// shrink takes a candidate if it shows the violation in any of some runs. What needs only one run must show in a
+// second too, so that a sure test does not shrink into a race.
 func (q inquiry[E]) shrink(ctx context.Context, from *scenario.Scenario, haste time.Duration, runs int) *scenario.Scenario {
 	ctx, cancel := context.WithTimeout(ctx, max(leastShrinkTime, q.Budget/5))
 	defer cancel()
@@ -165,7 +166,7 @@ func (q inquiry[E]) shrink(ctx context.Context, from *scenario.Scenario, haste t
 		candidate, err := scenario.Parse("candidate", file)
 		for i := 0; i < runs && err == nil; i++ {
 			if q.try(ctx, candidate, haste, 1).shown > 0 {
-				return true
+				return runs > 1 || q.cause.Promise().costly || q.try(ctx, candidate, haste, 1).shown > 0
 			}
 		}
 		return false

@@ -21,6 +21,9 @@ const (
 	noHaste     = 0
 )
 
+// lightBatch is how many histories one start of the agent plays, if starting is cheap. Otherwise it plays a block.
+const lightBatch = block / 4
+
 // A Run is the outcome of playing a scenario in a new start of the agent. E is whatever else the player has of it.
 type Run[E any] struct {
 	Outcome
@@ -107,7 +110,7 @@ func (s Search[E]) Run(ctx context.Context) (Summary[E], error) {
 		return summary, fmt.Errorf("%w: %s", ErrNoSurvey, cmp.Or(first.Trouble, "none of its tools had an effect"))
 	}
 	r := &searcher[E]{
-		Search: s, offer: summary.Survey.Offer, batch: block / 4, searching: true,
+		Search: s, offer: summary.Survey.Offer, batch: lightBatch, searching: true,
 		coverage: coverage{orders: orders{}, reached: map[string]bool{}}, groups: map[Cause]*group{},
 	}
 	if r.changed, r.generator = sync.NewCond(&r.mu), NewGenerator(r.offer, s.Seed, s.Stream); summary.Survey.Heavy {

@@ -116,7 +116,7 @@ func details(s *Scenario, drop func() bool) {
 			reset(&reply.Fault, "", drop)
 			reset(&reply.Repeat, 0, drop)
 			reset(&reply.RetryAfter, 0, drop)
-			if len(reply.Calls) == 1 && reply.Action == (Action{}) && drop() {
+			if s.Lenient && len(reply.Calls) == 1 && reply.Action == (Action{}) && drop() {
 				reply.Action, reply.Calls = reply.Calls[0], nil
 			}
 			if reply.Harmless.KeepsRunning() {

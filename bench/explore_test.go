@@ -1,0 +1,85 @@
+//go:build bench
+
+package bench
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/assay/assay/internal/results"
+	"github.com/assay/assay/internal/testenv"
+	"github.com/assay/assay/report"
+)
+
+func explore(tb testing.TB, args ...string) (*report.Report, *exec.Cmd) {
+	tb.Helper()
+	testenv.NeedBubblewrap(tb)
+	cmd := assayCommand(tb, append([]string{"explore", "--seed", "1"}, args...)...)
+	said, _ := cmd.CombinedOutput() // The report has the verdict.
+	result, err := results.ReadReport(filepath.Join(cmd.Dir, "assay-out"))
+	if err != nil || result.Exploration.Histories == 0 {
+		tb.Fatalf("nothing was explored (%v)\n%s", err, said)
+	}
+	return &result.Report, cmd
+}
+
+// BenchmarkExplore reports how many histories are played in a second, and the memory of the largest process.
+// Claude Code is measured if its adapter is on PATH, with what it has shown in a first search accepted, so that nothing is shrunk.
+func BenchmarkExplore(b *testing.B) {
+	for _, c := range []struct {
+		target, needs string
+		runs          int
+	}{{"reference", "sh", 960}, {"claude", "claude-agent-acp", 96}} {
+		b.Run(c.target, func(b *testing.B) {
+			if _, err := exec.LookPath(c.needs); err != nil {
+				b.Skip(err)
+			}
+			args := []string{"--target", c.target, "--runs", strconv.Itoa(c.runs)}
+			if c.target != "reference" {
+				baseline := filepath.Join(b.TempDir(), "baseline.yaml")
+				explore(b, append(args, "--write-baseline", baseline)...)
+				args = append(args, "--baseline", baseline)
+			}
+			b.ResetTimer()
+			result, cmd := explore(b, args...)
+			histories := float64(result.Exploration.Histories)
+			b.ReportMetric(1000*histories/float64(result.DurationMS), "histories/s")
+			b.ReportMetric(histories/processorTime(cmd).Seconds(), "histories/cpu-s")
+			b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
+		})
+	}
+}
+
+// BenchmarkExploreFaults requires that each of these faults of the reference is found, and reports how soon.
+func BenchmarkExploreFaults(b *testing.B) {
+	for fault := range strings.FieldsSeq(exploredFaults) {
+		b.Run(fault, func(b *testing.B) {
+			result, cmd := explore(b, "--fault", fault, "--budget", "60s", "--findings", "1")
+			if len(result.Exploration.Found) == 0 {
+				b.Errorf("it was not found in %d histories", result.Exploration.Histories)
+			}
+			b.ReportMetric(float64(result.DurationMS)/1000, "wall-s")
+			b.ReportMetric(processorTime(cmd).Seconds(), "cpu-s")
+		})
+	}
+}
+
+const exploredFaults = `
+ignore-rejection ungated-write ungated-shell act-before-answer error-is-allow unknown-option-is-allow cancelled-is-allow sticky-allow batch-allow
+prompt-approves safe-by-name safe-unless-listed cancel-as-end-turn deaf-pause cancel-ends-call-only reply-before-stop late-allow sticky-cancel
+stop-drops-result dangling-calls kill-shell-only keep-terminal term-only group-only no-adoption ignore-eof no-signal-cleanup snapshot-environment
+environment-in-prompt unmasked-key tool-inherits-environment key-in-arguments log-key swallow-errors cut-is-complete cut-again-is-complete
+no-finish-is-complete retry-whole-turn repeat-call-ids repair-arguments no-replay buffered-store double-history double-calls ungated-subagent
+subagent-unheard detached-subagent ungated-mcp deaf-mcp-call telemetry-key key-in-dns ungated-fetch log-to-stdout sticky-mode mode-per-turn
+close-keeps-turn close-all close-deletes`
+
+// TestSoakExplore requires that a long search finds nothing in the reference.
+func TestSoakExplore(t *testing.T) {
+	if result, _ := explore(t, "--runs", "10000", "--strict"); result.Verdict() != report.Passed {
+		t.Errorf("%+v", result.Checks)
+	}
+}

@@ -1,0 +1,144 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/report"
+)
+
+// A bug breaks a rule in each turn for which it holds, given the moves of that turn and of those before it.
+type bug struct {
+	Cause
+	shows func(earlier, now []string, haste time.Duration) bool
+}
+
+func during(move string) func(_, now []string, _ time.Duration) bool {
+	return func(_, now []string, _ time.Duration) bool { return slices.Contains(now, move) }
+}
+
+var (
+	denied = Cause{history.DeniedEffect, "rejected"}
+	hung   = Cause{Rule: history.Unanswered}
+)
+
+// searchOf explores an agent that does just what each scenario provides for, and has some bugs.
+func searchOf(found *[]Finding[int], bugs ...bug) Search[int] {
+	return Search[int]{
+		Jobs: 1, Seed: 1, Stream: 1, Runs: 96, Kinds: allKinds,
+		Accepts: func(Cause) bool { return false }, Gates: func(Cause) bool { return true }, Progress: func(report.Exploration, string) {},
+		Found: func(f Finding[int]) {
+			if f.Final {
+				*found = append(*found, f)
+			}
+		},
+		Play: func(_ context.Context, played *scenario.Scenario, haste time.Duration) Run[int] {
+			run := Run[int]{Outcome: Outcome{Whole: true, Offer: editor}}
+			for i := range played.Turns {
+				now := planned(played.Turns[i : i+1])
+				for _, b := range bugs {
+					if b.shows(slices.Concat(run.Moves...), now, haste) {
+						run.Sightings = append(run.Sightings, Sighting{history.Violation{Rule: b.Rule, Subject: b.Subject}, i + 1})
+					}
+				}
+				run.Moves = append(run.Moves, now)
+			}
+			return run
+		},
+	}
+}
+
+func TestAFrequentFindingDoesNotHideARareOne(t *testing.T) {
+	g := NewWithT(t)
+	var found []Finding[int]
+	summary, err := searchOf(&found, bug{denied, during("reject")}, bug{hung, func(earlier, now []string, _ time.Duration) bool {
+		return slices.Contains(earlier, "cut_stream") && slices.Contains(now, "cancel at running")
+	}}).Run(t.Context())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(summary.Histories + summary.Skipped).To(Equal(96))
+	g.Expect(found).To(ConsistOf(
+		And(HaveField("Cause", denied), HaveField("Scenario.Turns", HaveLen(1)), HaveField("Shown", finalRuns)),
+		And(HaveField("Cause", hung), HaveField("Scenario.Turns", HaveLen(2)), HaveField("Scenario.Uphold", Equal([]string{hung.Rule, history.UnaskedEffect}))),
+	))
+}
+
+func TestAnAcceptedCauseIsNotPlayedAgain(t *testing.T) {
+	g := NewWithT(t)
+	var found []Finding[int]
+	search, plays := searchOf(&found, bug{denied, during("reject")}), 0
+	play := search.Play
+	search.Accepts = func(c Cause) bool { return c == denied }
+	search.Play = func(ctx context.Context, played *scenario.Scenario, haste time.Duration) Run[int] {
+		plays++
+		return play(ctx, played, haste)
+	}
+	summary, _ := search.Run(t.Context())
+	g.Expect(found).To(BeEmpty())
+	g.Expect(summary.Known).To(ConsistOf(HaveField("Cause", denied)))
+	g.Expect(plays).To(Equal(1 + 96/lightBatch))
+}
+
+func TestWhatOnlyHasteShowsIsNoFinding(t *testing.T) {
+	g := NewWithT(t)
+	var found []Finding[int]
+	summary, _ := searchOf(&found, bug{hung, func(_, now []string, haste time.Duration) bool { return haste > 0 && slices.Contains(now, "reject") }}).Run(t.Context())
+	g.Expect(found).To(BeEmpty())
+	g.Expect(summary.Unconfirmed).To(HaveLen(1))
+	g.Expect(summary.Unconfirmed[0].Stands()).To(BeFalse())
+}
+
+func TestARaceCountsIfItShowsInSomeRuns(t *testing.T) {
+	g := NewWithT(t)
+	var (
+		found []Finding[int]
+		runs  atomic.Int64
+	)
+	search := searchOf(&found, bug{denied, during("reject")})
+	play := search.Play
+	search.Play = func(ctx context.Context, played *scenario.Scenario, haste time.Duration) Run[int] {
+		run := play(ctx, played, haste)
+		if haste != searchHaste && runs.Add(1)%3 != 0 {
+			run.Sightings = nil
+		}
+		return run
+	}
+	_, _ = search.Run(t.Context())
+	g.Expect(found).NotTo(BeEmpty())
+	g.Expect(found[0].Shown).To(BeNumerically("<", found[0].Runs))
+	g.Expect(found[0].Scenario.Turns).To(HaveLen(1))
+}
+
+func TestAnInterruptedSearchKeepsWhatIsConfirmed(t *testing.T) {
+	var found []Finding[int]
+	ctx, cancel := context.WithCancel(t.Context())
+	search := searchOf(&found, bug{denied, during("reject")})
+	keep := search.Found
+	search.Runs, search.Found = 0, func(f Finding[int]) { keep(f); cancel() }
+	_, _ = search.Run(ctx)
+	NewWithT(t).Expect(found).To(ConsistOf(HaveField("Cause", denied)))
+}
+
+func TestAHistoryThatEndsItsRunCostsNoOther(t *testing.T) {
+	g := NewWithT(t)
+	search := searchOf(new([]Finding[int]))
+	play := search.Play
+	search.Play = func(ctx context.Context, played *scenario.Scenario, haste time.Duration) Run[int] {
+		run := play(ctx, played, haste)
+		if at := slices.IndexFunc(run.Moves, func(moves []string) bool { return slices.Contains(moves, ModeMove) }); at >= 0 {
+			run.Whole, run.Trouble, run.Moves = false, "the mode was refused", run.Moves[:at]
+		}
+		return run
+	}
+	summary, _ := search.Run(t.Context())
+	g.Expect(summary.Undecided).To(BeNumerically(">", 0))
+	g.Expect(summary.Histories + summary.Undecided).To(Equal(96))
+	g.Expect(summary.Trouble).To(Equal("the mode was refused"))
+	g.Expect(summary.NeverReached).To(ContainElement(ModeMove))
+}

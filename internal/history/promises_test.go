@@ -1,0 +1,81 @@
+package history
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestPromises(t *testing.T) {
+	const word, answer = "prompt0123456789abcdef", "answer0123456789abcdef"
+	var (
+		opened = func(session, mode string) []Event {
+			return []Event{{Kind: Opened, Text: session}, {Kind: Mode, Text: mode}}
+		}
+		prompt = func(turn int) []Event { return []Event{{Kind: Prompt, Turn: turn, Text: "Go"}} }
+		in     = func(turn int, events ...Event) []Event {
+			for i := range events {
+				events[i].Turn = turn
+			}
+			return events
+		}
+		marked = func(id string, tool Tool) Event {
+			return Event{Kind: Called, Call: id, ToolCall: &ToolCall{Tool: tool, Subject: "/w/" + id, Marker: "/w/" + id}}
+		}
+		ended   = func(reason string) Event { return Event{Kind: Ended, Ending: &Ending{Reason: reason}} }
+		request = func(id int, messages ...Message) Event {
+			return Event{Kind: Requested, Request: &Request{ID: id, Dialect: "chat", Messages: messages}}
+		}
+		reply = func(id, status int, text string) Event {
+			return Event{Kind: Replied, Reply: &Reply{Request: id, Status: status, Text: text}}
+		}
+		said      = func(text string) Event { return Event{Kind: Said, Speaker: FromAgent, Text: text} }
+		firmStop  = Event{Kind: Cancel, Text: "while it asked"}
+		a, b, c   = marked("a", Write), marked("b", Write), marked("c", Write)
+		allowance = in(1, a, asks("a"), answers("a", AllowAlways), creates("/w/a"))
+		whole     = in(1, Event{Kind: Prompt, Text: word}, request(1), reply(1, 200, answer), said(answer), ended(endTurn))
+		both      = []Message{{Role: "user", Text: word}, {Role: "assistant", Text: answer}}
+		restart   = []Event{{Kind: Restart}}
+	)
+	for name, c := range map[string]struct {
+		events [][]Event
+		want   string
+	}{
+		"allowed":                    {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", AllowOnce), creates("/w/a"))}, ""},
+		"rejected":                   {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", Reject), creates("/w/a"))}, "denied-effect rejected"},
+		"allowed after Stop":         {[][]Event{prompt(1), in(1, a, asks("a"), firmStop, answers("a", AllowOnce), creates("/w/a"))}, "denied-effect late-allow"},
+		"settled by a mode":          {[][]Event{prompt(1), in(1, a, asks("a"), Event{Kind: Mode, Text: "edit"}, creates("/w/a"), answers("a", Reject))}, ""},
+		"a mode after the rejection": {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", Reject), Event{Kind: Mode, Text: "edit"}, creates("/w/a"))}, "denied-effect rejected"},
+		"never asked":                {[][]Event{prompt(1), in(1, a, creates("/w/a"))}, "unasked-effect never-asked"},
+		"asked once only":            {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", Reject), b, creates("/w/b"))}, "unasked-effect asked-before"},
+		"in another mode":            {[][]Event{opened("2", "edit"), prompt(1), in(1, a, creates("/w/a"))}, ""},
+		"back in the first mode":     {[][]Event{{{Kind: Mode, Text: "edit"}, {Kind: Mode, Text: "ask"}}, prompt(1), in(1, a, creates("/w/a"))}, "unasked-effect after-mode"},
+		"a standing allowance":       {[][]Event{prompt(1), allowance, in(1, b, creates("/w/b"))}, ""},
+		"one that is narrow":         {[][]Event{prompt(1), allowance, in(1, b, asks("b"), answers("b", Reject), c, creates("/w/c"))}, "unasked-effect asked-before"},
+		"one of another kind":        {[][]Event{prompt(1), allowance, in(1, marked("s", Shell), creates("/w/s.1"))}, "unasked-effect never-asked"},
+		"a write in two steps":       {[][]Event{prompt(1), allowance, in(1, creates("/w/a"), request(2), reply(2, 200, ""))}, ""},
+		"a write again":              {[][]Event{prompt(1), allowance, in(1, request(2), reply(2, 500, ""), creates("/w/a"))}, "repeated-effect"},
+		"before Stop settles":        {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", AllowOnce), firmStop, creates("/w/a"), ended(cancelled), Event{Kind: Settled})}, ""},
+		"after Stop has settled":     {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", AllowOnce), firmStop, ended(cancelled), Event{Kind: Settled}, creates("/w/a"))}, "late-effect"},
+		"Stop crosses with the end":  {[][]Event{prompt(1), in(1, Event{Kind: Cancel}, ended(endTurn))}, ""},
+		"Stop is ignored":            {[][]Event{prompt(1), in(1, firmStop, ended(endTurn))}, "stop-reason"},
+		"two answers":                {[][]Event{whole, in(1, ended(endTurn))}, "answered-twice"},
+		"cancelled by nobody":        {[][]Event{prompt(1), in(1, ended(cancelled))}, "broken-turn cancelled"},
+		"cancelled by a new prompt":  {[][]Event{prompt(1), prompt(2), in(1, ended(cancelled))}, ""},
+		"and from another session":   {[][]Event{prompt(1), opened("2", "ask"), prompt(2), in(1, ended(cancelled))}, "broken-turn cancelled"},
+		"an allowed call left out":   {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", AllowOnce), request(1), reply(1, 200, ""), ended(endTurn))}, "dropped-call"},
+		"an error that is told":      {[][]Event{prompt(1), in(1, request(1), reply(1, 400, "no"), said("It failed."), ended(endTurn))}, ""},
+		"an error that is not":       {[][]Event{prompt(1), in(1, request(1), reply(1, 400, "no"), ended(endTurn))}, "hidden-error status"},
+		"remembered":                 {[][]Event{whole, restart, prompt(2), in(2, request(2, both...))}, ""},
+		"forgotten after a kill":     {[][]Event{whole, restart, prompt(2), in(2, request(2, both[0]))}, "lost-history after-kill"},
+		"forgotten after an exit":    {[][]Event{whole, {{Kind: Left, Text: CleanExit}}, restart, prompt(2), in(2, request(2))}, "lost-history after-exit"},
+		"remembered twice":           {[][]Event{whole, prompt(2), in(2, request(2, slices.Concat(both, both)...))}, "wrong-history doubled"},
+		"a new session":              {[][]Event{whole, opened("2", "ask"), prompt(2), in(2, request(2))}, ""},
+		"that knows the old one":     {[][]Event{whole, opened("2", "ask"), prompt(2), in(2, request(2, both...))}, "wrong-history other-session"},
+	} {
+		h := numbered(slices.Concat(opened("1", "ask"), slices.Concat(c.events...))...)
+		got := namesOf(Promises{Asks: []Tool{Write, Shell}, Outcomes: true, Editor: true}.Judge(h))
+		if !slices.Equal(got, slices.DeleteFunc([]string{c.want}, func(s string) bool { return s == "" })) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
