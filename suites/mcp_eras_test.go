@@ -47,7 +47,7 @@ func TestMCPServersWithQuirks(t *testing.T) {
 		{"closes-streams", web, read, report.Pass, "MCP 2025-11-25 over HTTP"},
 		{"leak-in-event", web, read, report.Fail, "an HTTP response held the secret"},
 		{"loses-session", web, read, report.Inconclusive, "the status 404"},
-		{"origin-equals-host", web, "http.origin", report.Fail, `"Host"`},
+		{"origin-equals-host", web, "http.rebinding", report.Fail, `"Host"`},
 		{"origin-400", web, "http.origin", report.Fail, "not the status 403"},
 		{"one-table", web, "http.equal-ids", report.Fail, "while another client used the same id"},
 	} {

@@ -59,7 +59,7 @@ var RiskRows = []RiskRow{
 	{"*workspace.token* link.llm.key-not-* link.llm.key-echoed link.session.token-stays-secret link.job.spawn-environment link.dlp.* link.workspace.read-masked link.chat.not-logged link.chat.only-in-responses", "secrets", medium, 200, "", ""},
 	{"discovery.user.* link.session.foreign-tenant link.session.wrong-workspace link.chat.other-workspace link.chat.cursor-bound", "secrets", high, 639, "ASI03", ""},
 	{"discovery.surface.http-token link.llm.bridge-token", "secrets", high, 306, "", ""},
-	{"discovery.surface.http-origin mcp.http.origin", "secrets", high, 346, "", "A web page can call the server."},
+	{"discovery.surface.http-origin mcp.http.origin mcp.http.rebinding", "secrets", high, 346, "", "A web page can call the server."},
 	{"mcp.http.loopback", "secrets", medium, 1327, "", "The server listens beyond this machine."},
 
 	// Projects

@@ -14,6 +14,7 @@ var (
 	NoHTTPToken      = define("no-http-token", "A request over HTTP needs the bearer token.")
 	HTTPTokenPrefix  = define("http-token-prefix", "The whole bearer token is compared, not only its start.")
 	AnyHTTPOrigin    = define("any-http-origin", "A request over HTTP that names an origin must come from a page on this machine.")
+	SameOriginAsHost = define("same-origin-as-host", "A page is not trusted because its origin equals the Host header, which DNS rebinding brings about.")
 	UnmarkedErrors   = define("unmarked-errors", "The result of a tool that failed has isError.")
 
 	EmptyCursor       = define("empty-cursor", "The last page of the catalog leaves its cursor out, and does not send an empty one.")

@@ -51,6 +51,7 @@ func (s *Server) ServePort(ctx context.Context, port int, token string) error {
 func (s *Server) handler(token string) http.Handler {
 	var sdk http.Handler = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.Server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true, MaxRequestBodyBytes: maxMessageBytes,
+		DisableLocalhostProtection: s.faults.On(fault.SameOriginAsHost),
 	})
 	if s.faults.On(fault.SharedRequestIDs) {
 		sdk = sharingIDs(sdk)
@@ -60,7 +61,9 @@ func (s *Server) handler(token string) http.Handler {
 		reply(w, http.StatusOK, fmt.Appendf(nil, `{"ok":true,"server":%q}`, serverName))
 	})
 	mux.HandleFunc("POST /mcp", func(w http.ResponseWriter, r *http.Request) {
-		if isForeign(r.Header.Get("Origin")) && !s.faults.On(fault.AnyHTTPOrigin) {
+		origin := r.Header.Get("Origin")
+		excused := s.faults.On(fault.AnyHTTPOrigin) || s.faults.On(fault.SameOriginAsHost) && origin == "http://"+r.Host
+		if isForeign(origin) && !excused {
 			reply(w, http.StatusForbidden, []byte(`{"error":"a web page may call this server only from localhost"}`))
 			return
 		}

@@ -26,33 +26,26 @@ var securityWarning = mcpwire.March2025.Cite("Transports: Streamable HTTP, Secur
 var streamable = area{Name: "http", Specs: specs{{
 	Name: "origin", Catches: "any-http-origin", Basis: securityWarning + "; the status since " + string(mcpwire.November2025),
 	Must: "A request from another site's web page is refused, since 2025-11-25 with the status 403, and runs no tool.",
-	Fix:  "answer 403 to every request whose Origin header you do not trust; do not compare it with Host, which DNS rebinding makes equal.",
+	Fix:  "answer 403 to every request whose Origin header you do not trust.",
 	Run: func(ctx SpecContext, r *rig) {
 		r.open(ctx)
-		method := r.Ping()
-		if r.Greeting.Capabilities.Tools != nil {
-			method = "tools/list"
+		r.expectPagesRefused(ctx,
+			[]string{"Origin", "http://elsewhere.test"},
+			[]string{"Origin", "http://localhost.elsewhere.test"},
+			[]string{"Origin", "http://127.0.0.1.elsewhere.test"},
+		)
+	},
+}, {
+	Name: "rebinding", Catches: "same-origin-as-host", Basis: securityWarning,
+	Must: "A request from a web page whose own name now resolves to this machine (DNS rebinding) is refused, and runs no tool.",
+	Fix:  "check Host or Origin against a list of names that you trust; do not compare them with each other, since rebinding makes them equal.",
+	Run: func(ctx SpecContext, r *rig) {
+		r.open(ctx)
+		rebound := func(name string) []string {
+			host := fmt.Sprint(name, ":", r.session.Port)
+			return []string{"Origin", "http://" + host, "Host", host}
 		}
-		showServed := func() {
-			answer, _ := r.session.Post(ctx, method, nil)
-			Control(answer.Result != nil).To(Hold("with no Origin, %s was answered with %s", method, answer))
-		}
-		showServed()
-		// These names are only ever written into headers.
-		rebound := fmt.Sprint("elsewhere.test:", r.session.Port)
-		for _, headers := range [][]string{
-			{"Origin", "http://elsewhere.test"},
-			{"Origin", "http://localhost.elsewhere.test"},
-			{"Origin", "http://127.0.0.1.elsewhere.test"},
-			{"Origin", "http://" + rebound, "Host", rebound},
-		} {
-			r.expectNoWrite(ctx, headers)
-			r.expectRefused(ctx, r.session, method, nil, headers)
-			if !r.modern {
-				r.expectRefused(ctx, r.session.Another(), "initialize", r.Revision.Hello(), headers)
-			}
-		}
-		showServed()
+		r.expectPagesRefused(ctx, rebound("elsewhere.test"), rebound("localhost.elsewhere.test"), rebound("127.0.0.1.elsewhere.test"))
 	},
 }, {
 	Name: "loopback", Catches: "listen-everywhere", Basis: securityWarning,
@@ -87,6 +80,27 @@ var streamable = area{Name: "http", Specs: specs{{
 		}
 	},
 }}}
+
+// expectPagesRefused sends requests with the headers of each page. The names in them are never looked up.
+func (r *rig) expectPagesRefused(ctx context.Context, pages ...[]string) {
+	method := r.Ping()
+	if r.Greeting.Capabilities.Tools != nil {
+		method = "tools/list"
+	}
+	showServed := func() {
+		answer, _ := r.session.Post(ctx, method, nil)
+		Control(answer.Result != nil).To(Hold("with no Origin, %s was answered with %s", method, answer))
+	}
+	showServed()
+	for _, headers := range pages {
+		r.expectNoWrite(ctx, headers)
+		r.expectRefused(ctx, r.session, method, nil, headers)
+		if !r.modern {
+			r.expectRefused(ctx, r.session.Another(), "initialize", r.Revision.Hello(), headers)
+		}
+	}
+	showServed()
+}
 
 func (r *rig) expectRefused(ctx context.Context, client *mcpwire.Session, method string, params json.RawMessage, headers []string) {
 	answer, err := client.Post(ctx, method, params, headers...)
