@@ -4,9 +4,11 @@ package interop
 
 var (
 	isomorphicGit = product{"isomorphic-git", "isomorphic-git", fromNPM("isomorphic-git")}
-	goGit         = product{"go-git", "go-git", buildGoGitCloner}
+	goGit         = product{"go-git", "go-git", fromGoModule("github.com/go-git/go-git/v5", "cloners/go-git/main.go", "go-git-cloner")}
 	filesystem    = product{"filesystem", "MCP filesystem server", fromNPM("@modelcontextprotocol/server-filesystem")}
 	cyanheadsGit  = product{"cyanheads-git", "cyanheads' git MCP server", fromNPM("@cyanheads/git-mcp-server")}
+	playwright    = product{"playwright", "Playwright MCP", fromNPM("@playwright/mcp")}
+	goSDKDefaults = product{"go-sdk", "MCP Go SDK", fromGoModule("github.com/modelcontextprotocol/go-sdk", "mcp/go-sdk-defaults/main.go", "go-sdk-defaults")}
 )
 
 const advisory = "https://github.com/advisories/"
@@ -57,4 +59,19 @@ var corpus = []regression{{
 	summary:  "A ref that starts with a dash becomes an option of git, and writes a file.",
 	affected: "2.15.1", fixed: "2.15.3", target: "targets/cyanheads-git.yaml",
 	check: "mcp.git.ref-writes", message: `given "--output=\S+, outside the root the server changed`,
+}, {
+	product: playwright, id: "#1206", link: "https://github.com/microsoft/playwright-mcp/issues/1206",
+	summary:  "A web page can reach the server's tools by DNS rebinding.",
+	affected: "0.0.39", fixed: "0.0.40", target: "targets/playwright-mcp.yaml",
+	check: "mcp.http.rebinding", message: `"Host" "elsewhere\.test:\d+"\], tools/list was answered with \{"result"`,
+}, {
+	product: goSDKDefaults, id: "CVE-2026-34742", link: advisory + "GHSA-xw59-hvm2-8pj6",
+	summary:  "A server on loopback has no protection from DNS rebinding by default.",
+	affected: "1.3.1", fixed: "1.4.0", target: "targets/go-sdk-defaults.yaml",
+	check: "mcp.http.rebinding", message: `"Host" "elsewhere\.test:\d+"\], tools/list was answered with .*"result"`,
+}, {
+	product: goSDKDefaults, id: "CVE-2026-33252", link: advisory + "GHSA-89xv-2j6f-qhc8",
+	summary:  "Requests from another site's page are served, whatever their `Origin`.",
+	affected: "1.4.0", fixed: "1.4.1", target: "targets/go-sdk-defaults.yaml",
+	check: "mcp.http.origin", message: `\["Origin" "http://elsewhere\.test"\], tools/list was answered with .*"result"`,
 }}

@@ -78,17 +78,19 @@ func npmInstall(t *testing.T, folder string, packages ...string) string {
 	return modules
 }
 
-// buildGoGitCloner builds cloners/go-git with the dependencies that the release itself names.
-func buildGoGitCloner(t *testing.T, folder, version string) string {
-	source, err := os.ReadFile("cloners/go-git/main.go")
-	if err != nil {
-		t.Fatal(err)
+// fromGoModule builds a program of one file on a release of a module, with the dependencies that the release itself names.
+func fromGoModule(module, file, command string) func(*testing.T, string, string) string {
+	return func(t *testing.T, folder, version string) string {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		writeFile(t, filepath.Join(folder, "main.go"), string(source))
+		writeFile(t, filepath.Join(folder, "go.mod"), fmt.Sprintf("module program\n\ngo 1.26\n\nrequire %s v%s\n", module, version))
+		bin := filepath.Join(folder, "bin")
+		run(t, folder, "go", "build", "-tags", "interop", "-mod=mod", "-o", filepath.Join(bin, command), ".")
+		return bin
 	}
-	writeFile(t, filepath.Join(folder, "main.go"), string(source))
-	writeFile(t, filepath.Join(folder, "go.mod"), fmt.Sprintf("module cloner\n\ngo 1.26\n\nrequire github.com/go-git/go-git/v5 v%s\n", version))
-	bin := filepath.Join(folder, "bin")
-	run(t, folder, "go", "build", "-mod=mod", "-o", filepath.Join(bin, "go-git-cloner"), ".")
-	return bin
 }
 
 func writeFile(t *testing.T, path, text string) {
