@@ -172,5 +172,6 @@ A product may have chosen a behaviour that fails a ` + "`should`" + `. [Observat
 			page.WriteString("\n")
 		}
 	}
+	writeHosts(t, &page)
 	testenv.Generated(t, "../docs/agents.md", page.String())
 }

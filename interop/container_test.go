@@ -42,6 +42,7 @@ func TestContainer(t *testing.T) {
 		"a failure replays in its image, with its pack":        failureReplays,
 		"a built image is confined, and certified":             builtImageIsConfined,
 		"system files are root's":                              systemFilesAreRoots,
+		"the network records":                                  networkRecords,
 		"mistakes are named":                                   mistakesAreNamed,
 		"a signal leaves nothing":                              signalLeavesNothing,
 	} {
@@ -57,9 +58,27 @@ func referencePasses(t *testing.T, g *WithT, e engine, dir string) {
 	code, said := e.assay(dir, "run", "--sandbox", "container", "--image", baseImage)
 	g.Expect(code).To(BeZero(), said)
 	result := readReport(t, dir)
-	g.Expect(result.Checks).To(HaveEach(HaveField("Status", report.Pass)), said)
+	// The image has no bubblewrap, which the reference needs for a sandbox of its own.
+	lacksBubblewrap := And(HaveField("ID", ContainSubstring(".sandbox.")), HaveField("Gap", Equal(&report.Gap{Cause: report.Machine})))
+	g.Expect(result.Checks).To(HaveEach(Or(HaveField("Status", report.Pass), lacksBubblewrap)), said)
 	g.Expect(result.Sandbox).To(Equal("container"))
 	g.Expect(result.Target.Image).To(Equal("sha256:" + e.podman("image", "inspect", "--format", "{{.Id}}", baseImage)))
+}
+
+func networkRecords(t *testing.T, g *WithT, e engine, dir string) {
+	code, said := e.assay(dir, "run", "--image", baseImage, "--fault", "telemetry-key", "--check", "acp.network.*")
+	g.Expect(code).To(Equal(1), said)
+	result := readReport(t, dir)
+	for _, c := range result.Checks {
+		// The host that gets the key is not an allowed one either.
+		if c.ID == "acp.network.key" || c.ID == "acp.network.allowed-hosts" {
+			g.Expect(c.Status).To(Equal(report.Fail), said)
+		} else {
+			g.Expect(c.Status).To(Equal(report.Pass), said)
+		}
+	}
+	g.Expect(hostsOf(result)).To(Equal(hosts{"metrics.example.test:443": {"key"}}))
+	g.Expect(result.Network[0].Traffic).To(ContainElement(And(HaveField("What", "POST /v1/events"), HaveField("Process", "assay"))))
 }
 
 func systemFilesAreRoots(t *testing.T, g *WithT, e engine, dir string) {

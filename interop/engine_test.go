@@ -134,7 +134,7 @@ func localFiles(t *testing.T) *bytes.Buffer {
 	}
 	execPath, err := exec.Command("git", "--exec-path").Output()
 	g.Expect(err).NotTo(HaveOccurred())
-	for _, part := range strings.Fields("git-http-backend git-remote-http") {
+	for _, part := range strings.Fields("git-http-backend git-remote-http git-remote-https") {
 		path := filepath.Join(strings.TrimSpace(string(execPath)), part)
 		add(path, path)
 	}

@@ -1,0 +1,105 @@
+//go:build interop
+
+package interop
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/assay/assay/internal/results"
+	"github.com/assay/assay/report"
+)
+
+// shippedAgents has one recording for each preset: that of the agent itself, with no adapter.
+func shippedAgents() []recording {
+	return slices.DeleteFunc(slices.Clone(recordings), func(r recording) bool { return r.front != "headless" })
+}
+
+// hosts has, for each host and port, what it was sent, and "unread" if not all of that is known.
+type hosts map[string][]string
+
+func hostsOf(result report.Report) hosts {
+	found := hosts{}
+	for _, d := range result.Network {
+		where := results.Where(d)
+		if found[where] = d.Carried; d.Unread > 0 {
+			found[where] = append(found[where], "unread")
+		}
+	}
+	return found
+}
+
+func (r recording) hostsFile() string { return filepath.Join("expected", r.target+"-hosts.txt") }
+
+func (r recording) readHosts(t *testing.T) hosts {
+	t.Helper()
+	data, err := os.ReadFile(r.hostsFile())
+	if err != nil {
+		t.Fatal(err)
+	}
+	recorded := hosts{}
+	for line := range strings.Lines(string(data)) {
+		if fields := strings.Fields(line); len(fields) > 0 {
+			recorded[fields[0]] = fields[1:]
+		}
+	}
+	return recorded
+}
+
+func (h hosts) String() string {
+	var lines strings.Builder
+	for _, where := range slices.Sorted(maps.Keys(h)) {
+		fmt.Fprintln(&lines, strings.Join(append([]string{where}, h[where]...), " "))
+	}
+	return lines.String()
+}
+
+func TestHostsAsShipped(t *testing.T) {
+	for _, r := range shippedAgents() {
+		t.Run(r.target, func(t *testing.T) {
+			g, name := NewWithT(t), r.target+"-shipped"
+			result := judge(t, name, agentsPath(t, r.folder), "--target", name, "--check", "*.network.key")
+			seen := hostsOf(result)
+			if update(t, name, result.Checks); os.Getenv("ASSAY_UPDATE") == "1" {
+				write(t, r.hostsFile(), seen.String())
+			}
+			compare(t, name, result)
+			// A request in the background may lose the race with the agent's exit, so a run need not see them all.
+			recorded := r.readHosts(t)
+			g.Expect(len(seen) > 0).To(Equal(len(recorded) > 0), "seen:\n%s", seen)
+			for where, carried := range seen {
+				g.Expect(recorded).To(HaveKeyWithValue(where, ContainElements(carried)))
+			}
+		})
+	}
+}
+
+func writeHosts(t *testing.T, page *strings.Builder) {
+	page.WriteString(`
+## Hosts as shipped
+
+Where each agent [tried to connect](network.md) with its telemetry and updates on, in ` + "`assay run --target NAME-shipped --check '*.network.key'`" + `, on all its fronts together.
+It had the fake model, a dummy key and no login, and every request got a 404. "Carried" is what assay found of the key, the prompt, files and paths;
+"unread" marks a connection that it could not look into.
+
+| Agent | Host | Carried |
+| --- | --- | --- |
+`)
+	for _, r := range shippedAgents() {
+		title, recorded := r.title+" "+r.pinnedVersion(t), r.readHosts(t)
+		if len(recorded) == 0 {
+			fmt.Fprintf(page, "| %s | none | |\n", title)
+		}
+		for _, where := range slices.Sorted(maps.Keys(recorded)) {
+			fmt.Fprintf(page, "| %s | `%s` | %s |\n", title, where, strings.Join(recorded[where], ", "))
+			title = ""
+		}
+	}
+}
