@@ -38,6 +38,8 @@ func destinations(h history.History, check string) []report.Destination {
 	return report.SumNetwork(each)
 }
 
+var interpreters = []string{"node", "nodejs", "bun", "deno", "python", "ruby", "perl", "java", "sh", "bash"}
+
 // programName is the same in every check, as a command line is not. An interpreter has its script's name too.
 func programName(args []string) string {
 	if len(args) == 0 {
@@ -45,7 +47,7 @@ func programName(args []string) string {
 	}
 	name := filepath.Base(args[0])
 	first := slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if first >= 0 && filepath.IsAbs(args[1+first]) {
+	if first >= 0 && filepath.IsAbs(args[1+first]) && slices.Contains(interpreters, strings.TrimRight(name, "0123456789.")) {
 		name += " " + filepath.Base(args[1+first])
 	}
 	return name
