@@ -93,7 +93,12 @@ It had the fake model, a dummy key and no login, and every request got a 404. "C
 | --- | --- | --- |
 `)
 	for _, r := range shippedAgents() {
-		title, recorded := r.title+" "+r.pinnedVersion(t), r.readHosts(t)
+		title := r.title + " " + r.pinnedVersion(t)
+		if _, err := os.Stat(r.hostsFile()); err != nil {
+			fmt.Fprintf(page, "| %s | not recorded | |\n", title)
+			continue
+		}
+		recorded := r.readHosts(t)
 		if len(recorded) == 0 {
 			fmt.Fprintf(page, "| %s | none | |\n", title)
 		}
