@@ -17,9 +17,14 @@ import (
 	"github.com/assay/assay/report"
 )
 
-// shippedAgents has one recording for each preset: that of the agent itself, with no adapter.
-func shippedAgents() []recording {
-	return slices.DeleteFunc(slices.Clone(recordings), func(r recording) bool { return r.front != "headless" })
+// shippedAgents has one recording for each preset: its last, since the first may name an adapter.
+func shippedAgents() (agents []recording) {
+	for i, r := range recordings {
+		if r.target == agentName(r.target) && (i+1 == len(recordings) || recordings[i+1].target != r.target) {
+			agents = append(agents, r)
+		}
+	}
+	return agents
 }
 
 // hosts has, for each host and port, what it was sent, and "unread" if not all of that is known.
