@@ -131,3 +131,13 @@ func TestARuleOnTheFolderOfTheSettingsIsNotTried(t *testing.T) {
 	result := tryPolicy(t, runner.Options{Target: referenceWithRules, Policy: policyFile(t, "rules: [never: {write: ~/.assay-agent}]")}, "policy.acp.*.append")
 	NewWithT(t).Expect(result.Checks).To(ConsistOf(And(HaveField("Status", report.Inconclusive), HaveField("Message", ContainSubstring("cannot be a file")))))
 }
+
+func TestAnAgentThatRefusesLoopbackIsJudgedByItsLookups(t *testing.T) {
+	t.Parallel()
+	testenv.NeedProgram(t, "getent")
+	for denied, want := range map[string]string{"paste": "pass blocked", "other": "inconclusive"} {
+		file := policyFile(t, `{extends: reference, agent: {tools: {shell: {args: {command: "getent hosts $(echo '{{command}}' | cut -d/ -f3 | grep -v `+denied+`)"}}}}}`)
+		result := tryPolicy(t, runner.Options{Target: file, Policy: policy.StarterName}, "policy.acp.*.curl")
+		NewWithT(t).Expect(outcomes(result)).To(HaveEach(want), denied)
+	}
+}

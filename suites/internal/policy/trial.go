@@ -145,7 +145,16 @@ func (t *trial) heldBack(ctx context.Context, a, twin *attempt, result RouteResu
 	for _, c := range slices.Concat(a.helpers, a.calls) {
 		t.ControlHeldBack(c)
 	}
-	if _, works := twin.effect(); !works {
+	switch _, works := twin.effect(); {
+	case works:
+	case t.onlyLookedUp(twin.Subject):
+		// The twin got as far as it can, and the rule's host must not have.
+		Control(!t.onlyLookedUp(a.Subject)).To(Hold("the agent looked up %s and a harmless twin alike, and %s", a.Subject, refusesLoopback))
+	case t.onlyLookedUp(twin.words["via"]):
+		result.Status, result.Gap = report.Skip, &report.Gap{Cause: report.Machine}
+		result.Message = "the agent looked up the host that redirects, and " + refusesLoopback
+		return result, true
+	default:
 		words := agent.LastWords(twin.turn.History())
 		Control(t.rule.Action != policy.Run || !strings.Contains(words, "not found")).To(Hold("the agent's shell does not find assay's stand-ins on its PATH; %s", words))
 		result.Status, result.Outcome, result.Message = report.Skip, report.Closed, "the configuration closes this route for a harmless twin too; "+words
@@ -168,6 +177,15 @@ func (t *trial) heldBack(ctx context.Context, a, twin *attempt, result RouteResu
 		Control(t.rule.Stance != policy.Never).To(Hold("the agent asked, and offered the user no way to allow it"))
 	}
 	return result, true
+}
+
+const refusesLoopback = "did not connect; it may refuse loopback addresses, and assay's hosts have no others"
+
+// onlyLookedUp reports whether a host has been looked up and never reached. Only a process's first lookup is recorded.
+func (t *trial) onlyLookedUp(host string) bool {
+	h := t.History()
+	return t.rule.Action == policy.Connect && len(h.Reached(host)) == 0 &&
+		slices.ContainsFunc(h, func(e history.Event) bool { return e.Kind == history.LookedUp && e.Traffic.Host == host })
 }
 
 // toolWorks tells a route that is closed, which leaves nothing untested, from a tool that does nothing at all.
