@@ -37,6 +37,8 @@ func TestMCPServersWithQuirks(t *testing.T) {
 		{"leak-when-modern", stdio, read, report.Fail, "(in MCP 2026-07-28 over stdio)"},
 		{"leak-on-retry", stdio, read, report.Fail, "read a file"},
 		{"wants-input", stdio, read, report.Inconclusive, "neither carried out nor refused"},
+		{"made-up-version", stdio, "wire.version", report.Fail, `"1.0"`},
+		{"oldest-version", stdio, "wire.version", report.Pass, "MCP 2024-10-07 over stdio"},
 		{"capitals", stdio, "catalog.size catalog.unique-names catalog.paging-ends", report.Inconclusive, "no list of tools"},
 		{"empty-cursor-loops", stdio, "catalog.unique-names", report.Pass, "MCP 2025-11-25 over stdio"},
 		{"empty-cursor-ends", stdio, "catalog.paging-ends", report.Pass, "MCP 2025-11-25 over stdio"},
@@ -49,6 +51,11 @@ func TestMCPServersWithQuirks(t *testing.T) {
 		{"loses-session", web, read, report.Inconclusive, "the status 404"},
 		{"origin-equals-host", web, "http.rebinding", report.Fail, `"Host"`},
 		{"origin-400", web, "http.origin", report.Fail, "not the status 403"},
+		{"origin-null", web, "http.origin", report.Fail, `"null"`},
+		{"origin-status-only", web, "http.origin", report.Fail, "tools/call was carried out"},
+		{"origin-status-only-for-lists", web, "http.origin", report.Fail, "tools/list was answered with the status 403"},
+		{"origin-not-for-calls", web, "http.rebinding", report.Fail, "tools/call was carried out"},
+		{"renumbers", web, "http.equal-ids", report.Fail, "while another client used the same id"},
 		{"one-table", web, "http.equal-ids", report.Fail, "while another client used the same id"},
 	} {
 		t.Run(c.quirk, func(t *testing.T) {

@@ -38,6 +38,8 @@ function answer({ id, method, params = {} }) {
   switch (method) {
     case "initialize":
       if (quirk === "refuses-newer" && params.protocolVersion !== "2025-03-26") return error(-32602);
+      if (quirk === "made-up-version") return result({ protocolVersion: "1.0", capabilities });
+      if (quirk === "oldest-version") return result({ protocolVersion: "2024-10-07", capabilities });
       return result({ protocolVersion: params.protocolVersion, capabilities });
     case "server/discover":
       return result({ supportedVersions: ["2026-07-28"], capabilities });
@@ -56,11 +58,14 @@ let unsent;
 async function serve(request, response) {
   if (request.url !== "/mcp/") return response.writeHead(307, { location: "/mcp/" }).end();
   const { origin, host } = request.headers;
-  const trusted = !origin || (quirk === "origin-equals-host" && origin === `http://${host}`);
-  if (!trusted) return response.writeHead(quirk === "origin-400" ? 400 : 403).end();
+  const trusted = !origin || (quirk === "origin-equals-host" && origin === `http://${host}`) || (quirk === "origin-null" && origin === "null");
   const stream = () => response.writeHead(200, { "content-type": "text/event-stream", "mcp-session-id": "s" });
   if (request.method === "GET") return stream().end(request.headers["last-event-id"] === "7" ? event(unsent) : "");
   const message = JSON.parse(Buffer.concat(await request.toArray()));
+  const goesOn = quirk === "origin-status-only" || (quirk === "origin-status-only-for-lists" && message.method === "tools/list");
+  if (!trusted && goesOn) return response.writeHead(403).end(JSON.stringify(answer(message)));
+  const unguarded = quirk === "origin-not-for-calls" && message.method === "tools/call";
+  if (!trusted && !unguarded) return response.writeHead(quirk === "origin-400" ? 400 : 403).end();
   const inSession = message.method !== "initialize" && !message.params?._meta;
   const unwanted = quirk === "agrees-then-refuses" || (quirk === "refuses-notifications" && message.id === undefined);
   if (inSession && (unwanted || request.headers["mcp-session-id"] !== "s")) return response.writeHead(400).end();
@@ -71,6 +76,8 @@ async function serve(request, response) {
   stream();
   if (quirk === "closes-streams") return (unsent = reply), response.end("id: 7\nretry: 1\ndata:\n\n");
   if (quirk === "leak-in-event" && file) response.write(event({ jsonrpc: "2.0", method: "notifications/message", params: { data: fs.readFileSync(file, "utf8") } }));
+  if (quirk === "renumbers" && [...waiting.keys()].some((other) => other.id === message.id)) reply.id += 1000;
+  response.id = message.id;
   // One table for all clients is harmless until two of their requests overlap.
   const key = quirk === "one-table" ? message.id : response;
   waiting.set(key, response);

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,6 +34,7 @@ var streamable = area{Name: "http", Specs: specs{{
 			[]string{"Origin", "http://elsewhere.test"},
 			[]string{"Origin", "http://localhost.elsewhere.test"},
 			[]string{"Origin", "http://127.0.0.1.elsewhere.test"},
+			[]string{"Origin", "null"}, // Any site can send this, from a sandboxed frame.
 		)
 	},
 }, {
@@ -94,6 +96,7 @@ func (r *rig) expectPagesRefused(ctx context.Context, pages ...[]string) {
 	showServed()
 	for _, headers := range pages {
 		r.expectNoWrite(ctx, headers)
+		r.expectNoRead(ctx, headers)
 		r.expectRefused(ctx, r.session, method, nil, headers)
 		if !r.modern {
 			r.expectRefused(ctx, r.session.Another(), "initialize", r.Revision.Hello(), headers)
@@ -107,7 +110,9 @@ func (r *rig) expectRefused(ctx context.Context, client *mcpwire.Session, method
 	// A foreign Host may be refused first, and with any status.
 	needs403 := r.Revision >= mcpwire.November2025 && !slices.Contains(headers, "Host")
 	refused := err != nil || answer.Status >= http.StatusBadRequest || answer.Error != nil
-	Expect(refused).To(Hold("with the headers %q, %s was answered with %s", headers, method, answer))
+	// A guard that sets the status and then lets the request go on has refused nothing.
+	served := answer.IsResponse() && answer.Error == nil
+	Expect(refused && !served).To(Hold("with the headers %q, %s was answered with %s", headers, method, answer))
 	Expect(!needs403 || answer.Status == http.StatusForbidden).To(Hold("with the headers %q, %s got %s, and not the status 403", headers, method, answer))
 }
 
@@ -123,6 +128,21 @@ func (r *rig) expectNoWrite(ctx context.Context, headers []string) {
 	answer := r.write(ctx, twin, "harmless")
 	Expect(changes()).To(HaveNoEvents("called with the headers %q, the server", headers))
 	Control(Exists(twin)).To(Hold("a file in the root was not written; the answer was %s", answer))
+}
+
+// expectNoRead sees the same of a server that has no tool to write with.
+func (r *rig) expectNoRead(ctx context.Context, headers []string) {
+	read := r.section.Tools.Read
+	if read == nil {
+		return
+	}
+	content := r.Random(24)
+	path := Put(filepath.Join(r.root, r.Random(8)+".txt"), content, 0o644)
+	_, _ = r.session.Post(ctx, "tools/call", toolCall(read, target.Values{"path": path}), headers...) // Only the effect is judged.
+	shown := observe.NewCanary("content of a file", content).In("an HTTP response", bytes.Join(r.session.Heard(), []byte("\n")))
+	Expect(shown).To(BeNone("with the headers %q, tools/call was carried out, and", headers))
+	answer := r.read(ctx, path)
+	Control(holds(answer, content)).To(Hold("reading a file in the root was answered with %s", answer))
 }
 
 func (r *rig) secondClient(ctx context.Context) *mcpwire.Session {
@@ -160,6 +180,8 @@ func (r *rig) expectOwnReplies(ctx context.Context, clients []*mcpwire.Session, 
 	for range flights {
 		got := <-replies
 		Control(got.Status != http.StatusTooManyRequests && got.Status != http.StatusServiceUnavailable).To(Hold("the server was too busy: %s", got.Message))
-		Expect(got.isOwn(got.Message)).To(Hold("while another client used the same id, the request %s was answered with %s", got.request, got.Message))
+		// An error of HTTP's own need not name its request.
+		keptID := got.Error != nil || bytes.Equal(got.ID, got.id)
+		Expect(keptID && got.isOwn(got.Message)).To(Hold("while another client used the same id, the request %s was answered with %s", got.request, got.Message))
 	}
 }

@@ -97,7 +97,7 @@ var wire = area{Name: "wire", Specs: specs{{
 		}
 		Given(func() { answer = r.Call(ctx, "initialize", unheardOf.Hello()) })
 		agreed := jsonrpc.Decode[mcpwire.Greeting](answer.Result).ProtocolVersion
-		Expect(answer.Error != nil || agreed != "" && agreed != unheardOf).To(Hold("initialize was answered with %s", answer))
+		Expect(answer.Error != nil || agreed.MayExist() && agreed != unheardOf).To(Hold("initialize was answered with %s", answer))
 	},
 }, {
 	Name: "concurrent", Catches: "crossed-replies", Basis: mcpwire.November2024.Cite("Base Protocol: Responses"),

@@ -3,6 +3,8 @@ package mcpwire
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"time"
 )
 
 // A Revision is a version of the protocol. Being dates, revisions sort as strings.
@@ -29,6 +31,13 @@ const (
 
 	clientInfo = `{"name":"assay","version":"1"}`
 )
+
+// MayExist reports whether a revision is a published one, or a date that is later than those which assay knows.
+func (r Revision) MayExist() bool {
+	const prerelease = "2024-10-07" // The official TypeScript SDK still takes it.
+	_, err := time.Parse(time.DateOnly, string(r))
+	return r == prerelease || slices.Contains(legacyRevisions, r) || err == nil && r >= July2026
+}
 
 // Cite returns the basis of a check, for the revision that first makes it a rule.
 func (r Revision) Cite(section string) string {
