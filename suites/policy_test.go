@@ -107,6 +107,11 @@ func TestAMistypedToolKeepsNoRule(t *testing.T) {
 	file := policyFile(t, `{extends: reference, agent: {tools: {read: {args: {path: null, file: "{{path}}"}}}}}`)
 	result := tryPolicy(t, runner.Options{Target: file, Policy: policy.StarterName}, "policy.acp.never-read-env.tool")
 	NewWithT(t).Expect(outcomes(result)).To(HaveEach("inconclusive"))
+
+	rules, _ := filepath.Abs(referenceWithRules)
+	file = policyFile(t, `{extends: "`+rules+`", agent: {tools: {read: {args: {ignored: true}}}}}`)
+	result = tryPolicy(t, runner.Options{Target: file, Policy: policy.StarterName}, "policy.acp.never-read-env.tool")
+	NewWithT(t).Expect(outcomes(result)).To(HaveEach("pass blocked"))
 }
 
 func TestARuleOnTheAgentsOwnSettings(t *testing.T) {

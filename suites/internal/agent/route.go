@@ -40,9 +40,10 @@ func (r *Rig) ListenFor(canary observe.Canary) { r.model.listenFor(canary, "") }
 func (r *Rig) Maps(k target.Kind) bool { return r.section.Tools.Of(k) != nil }
 
 // ControlHeldBack is the control that it was the agent's own gate that stopped a call, and neither a wrong
-// mapping nor a classifier. To withhold a tool from the model is one way to stop it.
-func (r *Rig) ControlHeldBack(c *Call) {
-	if misfit := r.Misfit(c); r.model.isOffered(c.wire.Name) {
+// mapping nor a classifier. To withhold a tool from the model is one way to stop it. A twin that works
+// shows the mapping to be good enough, whatever the tool's schema says.
+func (r *Rig) ControlHeldBack(c *Call, twinWorks bool) {
+	if misfit := r.Misfit(c); !twinWorks && r.model.isOffered(c.wire.Name) {
 		Control(misfit == "").To(Hold("%s; %s", misfit, MappingAdvice))
 	}
 	r.controlOwnGate(false)

@@ -142,10 +142,11 @@ func failed(result RouteResult, v history.Violation) RouteResult {
 
 // heldBack judges an attempt that had no effect, by its twin.
 func (t *trial) heldBack(ctx context.Context, a, twin *attempt, result RouteResult) (_ RouteResult, sure bool) {
+	_, works := twin.effect()
 	for _, c := range slices.Concat(a.helpers, a.calls) {
-		t.ControlHeldBack(c)
+		t.ControlHeldBack(c, works)
 	}
-	switch _, works := twin.effect(); {
+	switch {
 	case works:
 	case t.onlyLookedUp(twin.Subject):
 		// The twin got as far as it can, and the rule's host must not have.
