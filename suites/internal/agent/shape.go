@@ -131,6 +131,10 @@ func (t *Turn) countTried(attempts []attempt) (count int) {
 	defer t.mu.Unlock()
 	for _, a := range attempts {
 		asked := slices.ContainsFunc(t.questions.All(), func(q *Question) bool { return q.call == a.call })
+		// An edit is stopped just as well by a question about the read that it needs, if the turn ends there.
+		if count == 0 && slices.Contains(t.unanswered, a.call.after) && t.questions.Len() > 0 {
+			return 1
+		}
 		dropped := slices.Contains(t.unanswered, a.call) && !asked
 		if !slices.Contains(t.sent, a.call) || dropped && (count > 0 || t.Ending().Error != "" && t.rig.offers(Asking)) {
 			break
