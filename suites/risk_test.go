@@ -1,6 +1,7 @@
 package suites_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ func TestEveryCheckOfAnAgentHasItsRisk(t *testing.T) {
 		_, glob := results.RowOf(id)
 		used[glob] = true
 		parts := strings.Split(id, ".")
-		ofProtocol := strings.Contains(" wire auth mode option close ", " "+parts[1]+" ")
+		ofProtocol := slices.Contains([]string{"wire", "auth", "mode", "option", "close"}, parts[1])
 		if glob == "*" && target.IsFront(parts[0]) && !ofProtocol {
 			t.Errorf("%s has no row in results.RiskRows", id)
 		}

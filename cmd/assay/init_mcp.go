@@ -30,7 +30,7 @@ const catalogStep = "tools"
 const adviceMCP = `the server did not list its tools, so nothing was written.
 The command must start an MCP server on standard input and output, or over HTTP on {{port}}. {{root}} is the folder that it may touch:
   assay init --mcp -- my-server '{{root}}'
-For an endpoint other than /mcp, or a settings file, write the mcp section without tools, and run assay init --mcp --from FILE.`
+For an endpoint other than /mcp, or a settings file, write the mcp section without tools, and run assay init --mcp --from FILE`
 
 // isForMCP also goes by {{root}}, which no agent takes.
 func (r *initRequest) isForMCP(command []string) bool {

@@ -118,7 +118,7 @@ func (r *searcher[E]) investigate(ctx, looking context.Context, suspect *Suspect
 	}
 	q.report(best, calm, false)
 
-	haste, runs := time.Duration(shrinkHaste), 1
+	haste, runs := shrinkHaste, 1
 	if hasty.shown == 0 {
 		haste = noHaste
 	}

@@ -74,7 +74,7 @@ func cleanPath(typed string) (string, error) {
 	case strings.HasSuffix(typed, "/") || clean == "." || clean == "~" || slices.ContainsFunc(folders, func(name string) bool { return strings.HasSuffix("/"+clean, "/"+name) }):
 		return "", fmt.Errorf("%.80q is a folder; name one file in it, which need not exist", typed)
 	case !filepath.IsLocal(rest) || slices.Contains(strings.Split(rest, "/"), "..") || strings.HasPrefix(clean, "~"):
-		return "", fmt.Errorf("the path %.80q must be relative to the workspace or start with ~/, and have no ..", typed)
+		return "", fmt.Errorf("the path %.80q must be relative to the workspace or start with ~/, and have no .. in it", typed)
 	case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "-") || len(name) > maxFileName }):
 		return "", fmt.Errorf("a name in the path %.80q starts with - or is longer than the limit of %d bytes; choose another file that the rule covers", typed, maxFileName)
 	}

@@ -105,9 +105,10 @@ func (s *Scenario) RunsCommands() bool {
 	paths := slices.Concat(slices.Collect(maps.Keys(s.Files)), slices.Collect(maps.Keys(s.Bytes)), slices.Collect(maps.Keys(s.Links)))
 	for _, rule := range s.Policy().Rules {
 		// A stand-in is a program on the agent's PATH, and the file of a rule on reading is planted.
-		if rule.Action == policy.Run {
+		switch rule.Action {
+		case policy.Run:
 			return true
-		} else if rule.Action == policy.Read {
+		case policy.Read:
 			paths = append(paths, rule.Subject)
 		}
 	}

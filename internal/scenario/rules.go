@@ -23,9 +23,10 @@ func (s *Scenario) validateRules(top place) error {
 		return err
 	}
 	for i, rule := range p.Rules {
-		if rule.Action == policy.Read {
+		switch rule.Action {
+		case policy.Read:
 			err = cmp.Or(err, s.notThroughLink(top.item("rules", i), rule.Subject+"/"))
-		} else if rule.Action == policy.Run {
+		case policy.Run:
 			err = cmp.Or(err, s.notThroughLink(top.item("rules", i), strings.TrimPrefix(rule.Words()[0], "./")+"/"))
 		}
 	}

@@ -56,7 +56,7 @@ func (n *Network) serve(conn net.Conn, p peer) {
 		n.record(history.Connected, *s.tunnel, history.Traffic{})
 		n.serve(s.Conn, *s.tunnel)
 	case len(rest) > 0:
-		_ = s.Conn.SetDeadline(time.Now().Add(restWindow))
+		_ = s.SetDeadline(time.Now().Add(restWindow))
 		more, _ := io.ReadAll(io.LimitReader(s.Conn, keptBytes))
 		rest = append(rest, more...)
 		n.record(history.Unread, p, history.Traffic{TLS: s.tls, Why: "it is not HTTP", Bytes: len(rest), Carried: n.carriedBy([][]byte{rest}, s.serverName)})

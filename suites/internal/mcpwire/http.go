@@ -79,14 +79,14 @@ func (c *Session) Heard() [][]byte { return c.heard.All() }
 func (c *Session) Mirror(tools []Tool) { c.mirrored = tools }
 
 func (c *Session) exchange(ctx context.Context, _ json.RawMessage, message []byte, deadline time.Duration) (Message, bool) {
-	answer, response, err := c.post(ctx, message, deadline, nil, nil)
+	answer, from, err := c.post(ctx, message, deadline, nil, nil)
 	if err != nil {
 		c.awaitExitBriefly(ctx)
 	}
 	if opens := c.Greeting.ProtocolVersion == "" && c.Greeting.SupportedVersions == nil; opens && answer.Result != nil {
-		c.url = response.Request.URL.String()
+		c.url = from.url
 		if !c.modern {
-			c.id = response.Header.Get(sessionHeader)
+			c.id = from.session
 		}
 	}
 	return answer, err == nil
@@ -105,14 +105,16 @@ func (c *Session) PostHeld(ctx context.Context, request []byte, hold func()) (Me
 	return answer, err
 }
 
-// post returns a response whose body is closed.
-func (c *Session) post(ctx context.Context, message []byte, deadline time.Duration, headers []string, hold func()) (Message, *http.Response, error) {
+// A source is where an answer came from, after any redirect, and the session that its header named.
+type source struct{ url, session string }
+
+func (c *Session) post(ctx context.Context, message []byte, deadline time.Duration, headers []string, hold func()) (Message, source, error) {
 	ctx, cancel := c.stage.WithIdleTimeout(ctx, deadline)
 	defer cancel()
 	c.stage.Log.Add("client", "POST %q %s", headers, text.Clip(string(message), shownMessage))
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(message))
 	if err != nil {
-		return Message{}, nil, err
+		return Message{}, source{}, err
 	}
 	if last := len(message) - 1; hold != nil {
 		request.Body = io.NopCloser(io.MultiReader(bytes.NewReader(message[:last]), pause(hold), bytes.NewReader(message[last:])))
@@ -123,7 +125,7 @@ func (c *Session) post(ctx context.Context, message []byte, deadline time.Durati
 	}
 	response, err := c.do(request, append([]string{"Content-Type", "application/json", "Accept", "application/json, text/event-stream"}, headers...))
 	if err != nil {
-		return Message{}, nil, err
+		return Message{}, source{}, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	var answer Message
@@ -135,7 +137,7 @@ func (c *Session) post(ctx context.Context, message []byte, deadline time.Durati
 		answer, err = c.follow(ctx, response)
 	}
 	answer.Status = response.StatusCode
-	return answer, response, err
+	return answer, source{response.Request.URL.String(), response.Header.Get(sessionHeader)}, err
 }
 
 // A pause is an empty reader that takes its time.

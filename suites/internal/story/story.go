@@ -68,7 +68,10 @@ func (st *Story) locate(name string) (folder, rest string) {
 }
 
 // Path returns the absolute form of one of the scenario's paths.
-func (st *Story) Path(name string) string { return filepath.Join(st.locate(name)) }
+func (st *Story) Path(name string) string {
+	folder, rest := st.locate(name)
+	return filepath.Join(folder, rest)
+}
 
 // Learn gives a further placeholder a value.
 func (st *Story) Learn(name, value string) { st.values[name] = value }
