@@ -145,7 +145,8 @@ func fitsAPhone(t *testing.T, b *tab) {
 func matrixWorks(t *testing.T, b *tab) {
 	clone, leak := result("git", "clone", report.Must, report.Pass, ""), result("git", "leak", report.Must, report.Pass, "")
 	leaked := result("git", "leak", report.Must, report.Fail, "the token leaked")
-	b.open(matrixOf(t, "out", runOf(clone, leak), runOf(clone, result("acp", "stop", report.Should, report.Skip, "not offered"), leaked, leak)))
+	unmapped := result("acp", "stop", report.Should, report.Skip, "the target file maps no shell tool")
+	b.open(matrixOf(t, "out", runOf(clone, leak), runOf(clone, unmapped, leaked, leak)))
 	b.Expect(b.visible(".matrix thead th")).To(Equal([]string{"Check", "Level", "1 agent", "2 agent"}))
 	b.Expect(b.visible(".item .id, .item .label")).To(Equal([]string{"git.leak", "✓pass", "✕fail", "acp.stop", "·not run", "–skip", "git.clone", "✓pass", "✓pass"}))
 	choosing(b, "comparison", "r")
