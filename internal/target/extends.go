@@ -153,7 +153,9 @@ func merge(chain []*userfile.YAML) (*userfile.YAML, error) {
 		}
 	}
 	for _, file := range chain[1:] {
+		before := commands(whole)
 		extend(whole, file, fronts)
+		dropStaleCommands(whole, file, before)
 	}
 	if whole.Has(sharedSection) && !hasFront {
 		return nil, whole.Errorf([]string{sharedSection}, "%s only holds keys for other sections to share; add the section %s, with the command", sharedSection, strings.Join(fronts, " or "))

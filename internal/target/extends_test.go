@@ -58,6 +58,34 @@ acp: {env: {A: team-acp}}`,
 	g.Expect(loaded.DeclaresAbsent("headless.tools.subagent")).To(BeTrue())
 }
 
+func TestANewCommandInheritsNoOtherCommand(t *testing.T) {
+	g := NewWithT(t)
+	inFolder(t, map[string]string{
+		"base.yaml": `
+agent:
+  command: [old]
+  version: [old, --version]
+  modes: {read_only: {env: {PLAN: "1"}}, edit: {command: [old, --edit]}}
+  sandbox: {with: {env: {BOX: "1"}}, without: {command: [old, --bare]}}
+acp:
+headless:
+mcp: {command: [old, "{{root}}"], http: {command: [old, "{{root}}", "{{port}}"]}}`,
+		"new.yaml":    "extends: base.yaml\nacp: {command: [new]}\nheadless: {command: [old]}\nmcp: {command: [new, '{{root}}']}",
+		"flags.yaml":  "extends: base.yaml\nagent: {command: [old, --team]}\nacp: {modes: {edit: {id: edit}}}",
+		"shared.yaml": "extends: base.yaml\nagent: {modes: {edit: {command: [new, --edit]}}}\nacp: {command: [new]}",
+	})
+	stale := func(a *Agent) []bool { return []bool{a.Modes.Edit != nil, a.Sandbox != nil, a.Version != nil} }
+	loaded, err := findAndLoad("new.yaml")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(stale(loaded.Agent("acp"))).To(HaveEach(false))
+	g.Expect(stale(loaded.Headless)).To(HaveEach(true))
+	g.Expect(loaded.ACP.Modes.ReadOnly).NotTo(BeNil())
+	g.Expect(loaded.MCP.HTTP).To(BeNil())
+	g.Expect(findAndLoad("flags.yaml")).To(And(
+		HaveField("ACP.Modes.Edit", Equal(&Mode{ID: "edit"})), HaveField("Headless.Modes.Edit", BeNil()), HaveField("Headless.Version", HaveLen(2))))
+	g.Expect(findAndLoad("shared.yaml")).To(HaveField("ACP.Modes.Edit.Command", []string{"new", "--edit"}))
+}
+
 func TestPathsStartAtTheFileThatHasThem(t *testing.T) {
 	g := NewWithT(t)
 	dir := inFolder(t, map[string]string{

@@ -10,8 +10,11 @@ agent:
 
 acp:
   command: [copilot, --acp]
+  modes:
+    edit: {command: [copilot, --acp, --allow-tool, write]}
 
 headless:
   command: [copilot, --allow-all-tools, -p, "{{prompt}}"]
   modes:
     read_only: {command: [copilot, --plan, -p, "{{prompt}}"]}
+    edit: {command: [copilot, --allow-tool, write, -p, "{{prompt}}"]}
