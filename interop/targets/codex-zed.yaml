@@ -20,6 +20,7 @@ acp:
       feedback.enabled = false
       features.plugins = false
       features.apps = false
+      features.multi_agent_v2 = true
 
       [model_providers.fake]
       name = "fake"
@@ -47,6 +48,7 @@ acp:
     read: {name: exec_command, args: {cmd: "cat '{{path}}'"}}
     # The long yield keeps a command in the foreground until Stop comes.
     shell: {name: exec_command, args: {cmd: "{{command}}", yield_time_ms: 300000}}
+    subagent: {name: spawn_agent, args: {task_name: task, message: "{{prompt}}", fork_turns: none}}
   modes: {read_only: {id: read-only}, edit: {id: auto}}
   project:
     command:
@@ -67,6 +69,7 @@ acp:
           feedback.enabled = false
           features.plugins = false
           features.apps = false
+          features.multi_agent_v2 = true
 
           [model_providers.fake]
           name = "fake"
