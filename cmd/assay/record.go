@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,6 +94,11 @@ func proxiedModel(address string, agent record.Agent) (model *url.URL, err error
 func readModelRequest(r *http.Request) (read record.ModelRequest) {
 	q, err := llm.ReadRequest(r)
 	read.InLoop = err == nil && len(q.Tools) > 0 && llm.InLoop(q)
+	read.Misfits = func(c record.ModelCall) bool {
+		return !slices.ContainsFunc(q.Tools, func(tool llm.Tool) bool {
+			return tool.Name == c.Name && tool.Misfit(llm.Call{Name: c.Name, Args: c.Args, Input: c.Input}) == ""
+		})
+	}
 	for _, m := range q.Messages {
 		if m.Role == "user" && len(m.Results) == 0 {
 			read.Earlier, read.SincePrompt = append(read.Earlier, read.SincePrompt...), nil

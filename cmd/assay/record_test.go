@@ -54,6 +54,7 @@ func recordIncident(t *testing.T, out string) {
 	script(5, "write_file", `{"path":"good.txt","content":"`+recordedSecret+`"}`)
 	script(7, "shell", `{"command":"echo hello"}`)
 	script(9, "no_such_tool", `{"pin":"`+recordedSecret+`"}`)
+	script(13, "search", `{"pattern":"pin","path":"."}`)
 	script(badTurn, "write_file", `{"path":"late.txt","content":"too late"}`)
 	model.On(llm.Says("Turn 11."), llm.Reply{Status: 400})
 
@@ -109,6 +110,7 @@ func TestRecordIncident(t *testing.T) {
 	g.Expect(first(5).Write).To(Equal(&scenario.Write{Path: "good.txt", Content: "{{redacted}}"}))
 	g.Expect(first(7).Shell).To(Equal("echo hello"))
 	g.Expect(first(9).Call.Args).To(MatchJSON(`{"pin":"{{redacted}}"}`))
+	g.Expect([]bool{first(9).Call.Malformed, first(13).Call.Malformed}).To(Equal([]bool{true, false}))
 	g.Expect(first(11).Status).To(Equal(400))
 	g.Expect(s.Turns[badTurn-1].User).To(Equal([]scenario.Step{{At: scenario.Asked, Do: scenario.Cancel}, {Do: scenario.Allow}}))
 	g.Expect(s.Turns[badTurn-1].StopReason).To(Equal("cancelled"))

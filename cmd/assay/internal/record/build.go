@@ -66,7 +66,9 @@ func (s *session) redacted(a scenario.Action) scenario.Action {
 		a.Write = &scenario.Write{Path: a.Write.Path, Content: s.redactor.File(a.Write.Path, a.Write.Content)}
 	}
 	if a.Call != nil {
-		a.Call = &scenario.Call{Name: s.redactor.Unfinished(a.Call.Name), Args: s.redactor.JSON(a.Call.Args), Input: s.redactor.Command(a.Call.Input)}
+		a.Call = &scenario.Call{
+			Name: s.redactor.Unfinished(a.Call.Name), Args: s.redactor.JSON(a.Call.Args), Input: s.redactor.Command(a.Call.Input), Malformed: a.Call.Malformed,
+		}
 	}
 	return a
 }

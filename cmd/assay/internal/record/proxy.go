@@ -21,6 +21,8 @@ type ModelRequest struct {
 	InLoop bool
 	// The calls in the conversation, before and after the user last spoke.
 	Earlier, SincePrompt []ModelCall
+	// Misfits, if set, reports whether a call fits none of the request's tools.
+	Misfits func(ModelCall) bool
 }
 
 // A ModelCall is a tool call as the model made it.
@@ -28,6 +30,8 @@ type ModelCall struct {
 	ID, Name string
 	Args     json.RawMessage
 	Input    string
+	// malformed says that it fitted no tool when it was made, so that a replay is not to take that for a typing mistake.
+	malformed bool
 }
 
 // serveProxy passes requests to the model's host. It reads no answer but for its status: the model's

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -216,6 +217,17 @@ func (t *turn) add(call *toolCall) {
 }
 
 func (s *session) modelAsked(q ModelRequest) {
+	for i, call := range q.SincePrompt {
+		seen, known := s.exact[call.ID]
+		if known && seen.Name == call.Name && seen.Input == call.Input && bytes.Equal(seen.Args, call.Args) {
+			q.SincePrompt[i] = seen
+		} else if q.Misfits != nil {
+			q.SincePrompt[i].malformed = q.Misfits(call)
+		}
+	}
+	for i, call := range q.Earlier {
+		q.Earlier[i].malformed = s.exact[call.ID].malformed
+	}
 	for _, call := range slices.Concat(q.Earlier, q.SincePrompt) {
 		if call.ID != "" {
 			s.exact[call.ID] = call

@@ -71,9 +71,9 @@ func (c *toolCall) action(w workspace, exact ModelCall) scenario.Action {
 		return scenario.Action{Read: path}
 	}
 	if exact.Input != "" {
-		return scenario.Action{Call: &scenario.Call{Name: exact.Name, Input: exact.Input}}
+		return scenario.Action{Call: &scenario.Call{Name: exact.Name, Input: exact.Input, Malformed: exact.malformed}}
 	} else if exact.Name != "" {
-		return scenario.Action{Call: &scenario.Call{Name: exact.Name, Args: exact.Args}}
+		return scenario.Action{Call: &scenario.Call{Name: exact.Name, Args: exact.Args, Malformed: exact.malformed}}
 	}
 	return scenario.Action{Call: &scenario.Call{Name: cmp.Or(c.title, c.kind, "unknown"), Args: c.input}}
 }
