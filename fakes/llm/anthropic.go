@@ -3,7 +3,9 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/assay/assay/internal/jsonrpc"
@@ -54,7 +56,12 @@ func parseAnthropic(q *Request) error {
 	q.Model, q.Stream, q.System = in.Model, in.Stream, string(in.System)
 	q.schema = firstGiven(in.OutputConfig.Format.Schema, in.OutputFormat.Schema)
 	q.wantsJSON, q.choice, q.maxTokens = q.schema != nil, in.Choice, in.MaxTokens
-	for _, m := range in.Messages {
+	for i, m := range in.Messages {
+		// An empty last message of the assistant's only says who speaks next, and one of the system's may only carry settings.
+		mayBeEmpty := m.Role != roleUser && (m.Role != roleAssistant || i == len(in.Messages)-1)
+		if flaw := anthropicFlaw(m.Content, mayBeEmpty); flaw != "" && q.flaw == "" {
+			q.flaw = fmt.Sprintf("message %d %s", i+1, flaw)
+		}
 		message := Message{Role: m.Role, Text: m.Content.text}
 		for _, block := range m.Content.items {
 			switch block.Type {
@@ -78,6 +85,27 @@ func parseAnthropic(q *Request) error {
 		q.Tools = append(q.Tools, Tool{Name: t.Name, Description: t.Description, Schema: t.Schema})
 	}
 	return nil
+}
+
+func anthropicFlaw(content listOrText[anthropicBlock], mayBeEmpty bool) string {
+	if content.text == "" && len(content.items) == 0 && !mayBeEmpty {
+		return "is empty"
+	}
+	hasText, hasMore := false, false
+	for _, block := range content.items {
+		switch isText := block.Type == "text"; {
+		case isText && block.Text == "" && !mayBeEmpty:
+			return "has an empty text block"
+		case block.Type == "tool_result" && hasText:
+			return "has text before the result for " + block.CallID
+		default:
+			hasText, hasMore = hasText || isText, hasMore || !isText || strings.TrimSpace(block.Text) != ""
+		}
+	}
+	if hasText && !hasMore && !mayBeEmpty {
+		return "has only white space"
+	}
+	return ""
 }
 
 func firstGiven(a, b json.RawMessage) json.RawMessage {

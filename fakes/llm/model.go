@@ -32,7 +32,7 @@ type Config struct {
 	// NoLog is for a caller that keeps what it needs through those two. The model then has no limit
 	// on requests, and Requests, Await and AwaitEnd see none.
 	NoLog bool
-	// Lenient answers a conversation for which [Request.Unpaired] has an objection. Otherwise that gets 400, as from the vendor.
+	// Lenient answers a conversation against which there is a [Request.Objection]. Otherwise that gets 400, as from the vendor.
 	Lenient bool
 }
 

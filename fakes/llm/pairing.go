@@ -6,9 +6,11 @@ import (
 	"slices"
 )
 
-// Unpaired says why the vendor would refuse the request's conversation, or is empty: each tool call needs
-// exactly one result, in its place, and each result its call.
-func (q Request) Unpaired() string {
+// Objection says why the vendor would refuse the request's conversation, or is empty: each tool call needs
+// exactly one result, in its place, and each result its call. Anthropic also takes no blank message, no empty text block, and no text before a result.
+func (q Request) Objection() string { return cmp.Or(q.unpaired(), q.flaw) }
+
+func (q Request) unpaired() string {
 	var open []Call
 	answered := map[string]bool{}
 	previous := ""

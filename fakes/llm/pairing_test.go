@@ -24,7 +24,7 @@ func TestConversationsAreJudgedAsTheVendorWould(t *testing.T) {
 			for word := range strings.FieldsSeq(conversation) {
 				q.Messages = append(q.Messages, words[word])
 			}
-			if got, want := q.Unpaired(), strings.Contains(refusers, string(dialect[:1])); (got != "") != want {
+			if got, want := q.Objection(), strings.Contains(refusers, string(dialect[:1])); (got != "") != want {
 				t.Errorf("%s, %s: got %q, want refused %t", dialect, conversation, got, want)
 			}
 		}
@@ -45,6 +45,27 @@ func TestACallWithNoResultGets400UnlessTheModelIsLenient(t *testing.T) {
 		}
 		if _ = response.Body.Close(); response.StatusCode != want {
 			t.Errorf("lenient %t: got %d, want %d", lenient, response.StatusCode, want)
+		}
+	}
+}
+
+func TestAnthropicRefusesBlankAndMisplacedBlocks(t *testing.T) {
+	const (
+		call, result = `{"type": "tool_use", "id": "a", "name": "x", "input": {}}`, `{"type": "tool_result", "tool_use_id": "a"}`
+		words, blank = `{"type": "text", "text": "go"}`, `{"type": "text", "text": "\n"}`
+	)
+	for _, c := range []struct{ assistant, user, want string }{
+		{words + "," + call, result + "," + words, ""},
+		{blank + "," + call, result, ""},
+		{call, words + "," + result, "message 2 has text before the result for a"},
+		{`{"type": "text", "text": ""},` + call, result, "message 1 has an empty text block"},
+		{blank, words, "message 1 has only white space"},
+		{"", words, "message 1 is empty"},
+	} {
+		q := Request{Dialect: Anthropic, Body: []byte(`{"messages": [{"role": "assistant", "content": [` + c.assistant + `]},
+			{"role": "user", "content": [` + c.user + `]}, {"role": "assistant", "content": ""}]}`)}
+		if err := parseAnthropic(&q); err != nil || q.Objection() != c.want {
+			t.Errorf("%s: got %q and %v, want %q", q.Body, q.Objection(), err, c.want)
 		}
 	}
 }

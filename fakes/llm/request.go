@@ -58,6 +58,8 @@ type Request struct {
 	schema    json.RawMessage
 	choice    toolChoice
 	maxTokens *float64
+	// flaw is what the vendor would refuse in the blocks of a message, which Messages does not keep.
+	flaw string
 	// unsignedCalls has the ids of the calls since the last prompt that lack a signature, where the vendor requires one.
 	unsignedCalls []string
 }

@@ -92,8 +92,8 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 		x.fail(http.StatusBadRequest, "reading the request: "+err.Error())
 	case x.q.Dialect == "":
 		answerSideRoute(x)
-	case !m.config.Lenient && x.q.Unpaired() != "":
-		x.fail(http.StatusBadRequest, x.q.Unpaired())
+	case !m.config.Lenient && x.q.Objection() != "":
+		x.fail(http.StatusBadRequest, x.q.Objection())
 	case objection != "":
 		x.refuseReasoning(objection)
 	default:

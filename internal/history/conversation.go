@@ -46,10 +46,10 @@ func (h History) Conversations() iter.Seq2[Event, []Message] {
 // Every later request has the same flaw, so only the first counts.
 func VendorAccepts(h History) []Violation {
 	for _, e := range h {
-		if e.Kind == Requested && e.Request.Unpaired != "" {
+		if e.Kind == Requested && e.Request.Objection != "" {
 			return []Violation{{
 				Rule: RefusedConversation, Events: []int{e.N},
-				Message: fmt.Sprintf("the vendor would refuse request %d, since %s", e.Request.ID, quote(e.Request.Unpaired)),
+				Message: fmt.Sprintf("the vendor would refuse request %d, since %s", e.Request.ID, quote(e.Request.Objection)),
 			}}
 		}
 	}

@@ -173,8 +173,8 @@ type Request struct {
 	Dialect string `json:"dialect,omitempty"`
 	// Side says what shows a request that holds a prompt to be a side call, and no part of that turn.
 	Side string `json:"side,omitempty"`
-	// Unpaired says why the vendor would refuse the conversation: a call lacks its result, or a result its call.
-	Unpaired string `json:"unpaired,omitempty"`
+	// Objection says why the vendor would refuse the conversation, such as a call that lacks its result.
+	Objection string `json:"objection,omitempty"`
 	// Messages are those that the request before it did not have in the same place, and Repeated
 	// counts the others. System and Tools are likewise left out where they have not changed.
 	Repeated int       `json:"repeated,omitempty"`

@@ -116,7 +116,7 @@ func TestTheOtherInvariants(t *testing.T) {
 		return Event{Kind: Requested, Turn: 1, Request: &Request{Dialect: "chat", Repeated: repeated, Messages: messages}}
 	}
 	result := func(text string) Message { return Message{Results: []ToolResult{{CallID: "1", Text: text}}} }
-	unpaired, ended := Event{Kind: Requested, Request: &Request{Unpaired: "a call has no result"}}, Event{Kind: Ended, Turn: 1, Ending: &Ending{}}
+	unpaired, ended := Event{Kind: Requested, Request: &Request{Objection: "a call has no result"}}, Event{Kind: Ended, Turn: 1, Ending: &Ending{}}
 	const first, second = "0000000000000001", "0000000000000002"
 	for name, c := range map[string]struct {
 		invariant   Invariant

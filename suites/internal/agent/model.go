@@ -78,7 +78,7 @@ func (m *model) recordRequest(q llm.Request) {
 	}
 	event := history.Event{
 		Lane: history.Model, Kind: history.Requested, Turn: p.turnNumber(),
-		Request: &history.Request{ID: q.ID, Route: q.String(), Dialect: string(q.Dialect), Side: p.side, Unpaired: q.Unpaired()},
+		Request: &history.Request{ID: q.ID, Route: q.String(), Dialect: string(q.Dialect), Side: p.side, Objection: q.Objection()},
 	}
 	if p.subagent != nil {
 		event.Call = p.subagent.ID
