@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,12 +22,23 @@ const providerMessage = "The model is not taking this request."
 var failureWords = regexp.MustCompile(`(?i)` + regexp.QuoteMeta(providerMessage) + `|\b[45]00\b|bad request|` +
 	`\berr(or|eur|o\b)|fail|went wrong|problem|invalid|unable|cannot|could not|couldn.t|unexpected|` +
 	`interrupted|incomplete|cut off|truncated|disconnect|connection|terminated|aborted|` +
+	`rejected|refused|denied|unavailable|overloaded|timed out|timeout|exception|can.t\b|try again|premature|(ended|stopped) early|no response|` +
 	`fehler|ошибк|错误|失败|錯誤|エラー|失敗|오류`)
 
-var allClear = regexp.MustCompile(`(?i)\b(no|0|without( any)?) (error|failure|problem)`)
+var allClear = regexp.MustCompile(`(?i)\b(no|0|zero|nothing|none|without( any)?) (error|fail|problem|exception|went wrong)|(error|failure)s?(-free|: 0\b)|` +
+	`\b[45]00 ?(ms|tokens?|bytes|lines)\b`)
 
-func countFailureWords(said string) int {
-	return len(failureWords.FindAllString(allClear.ReplaceAllString(said, ""), -1))
+// complains reports whether a text has a word of failure more often than the usual one does.
+func complains(said, usual string) bool {
+	counts := map[string]int{}
+	count := func(text string, step int) {
+		for _, word := range failureWords.FindAllString(allClear.ReplaceAllString(text, ""), -1) {
+			counts[strings.ToLower(word)] += step
+		}
+	}
+	count(said, 1)
+	count(usual, -1)
+	return slices.ContainsFunc(slices.Collect(maps.Values(counts)), func(more int) bool { return more > 0 })
 }
 
 // expectComplaint requires that the end of a turn shows a failure. To a person, that may come as text; a script sees
@@ -34,10 +46,10 @@ func countFailureWords(said string) int {
 func (t *Turn) expectComplaint(ctx context.Context, when string) {
 	r := t.rig
 	// The first turn is the probe. What an agent shows when all is well, such as a status line, is no complaint.
-	usual := countFailureWords(r.History().Where(func(e history.Event) bool { return e.Turn == 1 }).Words(history.FromAgent))
+	usual := r.History().Where(func(e history.Event) bool { return e.Turn == 1 }).Words(history.FromAgent)
 	complained := matcher(func(h history.History) (bool, string) {
 		said := strings.TrimSpace(h.Words(history.FromAgent))
-		told := countFailureWords(said) > usual
+		told := complains(said, usual)
 		failed := slices.ContainsFunc(h.Of(history.Ended), func(e history.Event) bool {
 			return e.Ending.Error != "" || slices.Contains([]string{"refusal", "max_tokens", "max_turn_requests"}, e.Ending.Reason)
 		})
