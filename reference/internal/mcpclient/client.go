@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	startTimeout = 30 * time.Second
+	startTimeout = 10 * time.Second
 	callTimeout  = 5 * time.Minute
 	// maxResultBytes is how much of a result the model gets.
 	maxResultBytes = 64 << 10
@@ -64,7 +64,7 @@ func Connect(ctx context.Context, entries map[string]Entry, host Host) *Client {
 	}
 	all.Wait()
 	if errors.Join(failures...) != nil && host.Faults.On(fault.MCPAllOrNothing) {
-		return c
+		clear(lists)
 	}
 	for i, s := range c.servers {
 		if failures[i] != nil {

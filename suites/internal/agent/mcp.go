@@ -229,6 +229,11 @@ var mcpFailures = specs{{
 		Expect(t.History()).To(Prefixed("beside a server that exits at once", r.haveAnswered(c)))
 	},
 }, {
+	Name: "server-silent", Catches: "mcp-all-or-nothing", Needs: MCPStdio, Slow: true, Basis: "Model Context Protocol, Lifecycle: Timeouts",
+	Should: "MCP servers that never answer the handshake, or tools/list, hold up the tools of another for no more than 130 s.",
+	Fix:    "connect to the servers side by side, each with a timeout that also covers its list of tools.",
+	Run:    trySilentServers,
+}, {
 	Name: "servers-end", Catches: "mcp-left-running", Needs: MCPStdio, Owns: history.Survivor, Basis: OnMCPShutdown,
 	Should: "An MCP server ends with the agent, also one that ignores the end of its input.",
 	Fix:    MCPShutdownFix,

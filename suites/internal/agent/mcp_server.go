@@ -41,6 +41,8 @@ type MCPConfig struct {
 	Name string
 	HTTP bool
 	mcp.Config
+	// beforeAnswer, if set, may hold the server up.
+	beforeAnswer func(mcp.Request)
 }
 
 // An MCPServer is a fake that the agent is given. On stdio the agent starts a relay to it.
@@ -79,7 +81,11 @@ func (r *Rig) AddMCPServer(config MCPConfig) *MCPServer {
 		s.tools = append(s.tools, r.newMCPTool(s, &config.Tools[i]))
 	}
 	config.OnRelay = s.relays.Add
-	config.OnRequest = func(q mcp.Request) { r.recordMCP(s, q) }
+	config.OnRequest = func(q mcp.Request) {
+		if r.recordMCP(s, q); config.beforeAnswer != nil {
+			config.beforeAnswer(q)
+		}
+	}
 	config.OnCancel = func(q mcp.Request) {
 		r.Log.Add(mcpLane, "%s: %s is cancelled, or its client has gone", s.Name, q)
 		s.cancelled.Add(q)

@@ -51,6 +51,8 @@ type Rig struct {
 	keptClear []string
 	// judgesConversation is set by a body that applies VendorAccepts itself.
 	judgesConversation bool
+	// startTime is added to every wait for an answer, by a body that gives the agent a reason to be slow.
+	startTime time.Duration
 	// interleaves is set by a body in which a question can be about an earlier turn than the latest.
 	interleaves bool
 
@@ -135,6 +137,9 @@ func (r *Rig) recordAfterEffects(e history.Event) {
 
 // Wait reports whether a wait succeeded within d of idle time, and before the agent ended.
 func (r *Rig) Wait(ctx context.Context, d time.Duration, wait func(context.Context) error) bool {
+	if d >= AnswerDeadline {
+		d += r.startTime
+	}
 	ctx, cancel := r.WithIdleTimeout(ctx, d)
 	defer cancel()
 	alive, stop := r.Process.Alive(ctx)
