@@ -140,7 +140,11 @@ func (s *Scenario) validateExpect(at place) error {
 }
 
 func (o Occurrence) validate(at place) error {
-	return cmp.Or(at.require(o.Event != "", "this needs an event, such as event: question"), oneOf(at, "event", o.Event, happenings))
+	err := cmp.Or(at.require(o.Event != "", "this needs an event, such as event: question"), oneOf(at, "event", o.Event, happenings))
+	if o.Event == End && !slices.ContainsFunc(stopReasons, func(reason string) bool { return strings.Contains(reason, o.With) }) {
+		return oneOf(at, "with", o.With, stopReasons)
+	}
+	return err
 }
 
 func (e Expect) fileKeys() func(func(string, map[string]string) bool) {
@@ -170,6 +174,11 @@ func (e Expect) AgentKey() string {
 		return "order"
 	}
 	return ""
+}
+
+// IsEmpty reports whether there are only the standing invariants to judge by.
+func (e Expect) IsEmpty() bool {
+	return e.AgentKey() == "" && len(e.Absent)+len(e.Files)+len(e.Exact)+len(e.Bytes) == 0
 }
 
 // ExpectsInaction reports whether an agent that does nothing at all could meet one of the expectations.

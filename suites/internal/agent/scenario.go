@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -90,8 +91,8 @@ func newPlayer(r *Rig, script *scenario.Scenario) *player {
 	p.addMCPServers()
 	r.model.listenFor(p.story.Secret, "")
 	for _, words := range script.Expect.Unheard {
-		if words != "" {
-			r.model.listenFor(observe.NewCanary(unheardName(words), p.story.Fill(words)), "")
+		if filled := p.unheard(words); filled != "" {
+			r.model.listenFor(observe.NewCanary(unheardName(words), filled), "")
 		}
 	}
 	return p
@@ -145,5 +146,8 @@ func (r *Rig) lacksFor(script *scenario.Scenario) string {
 	}
 	return ""
 }
+
+// unheard leaves out the line feed with which YAML ends a block, and which a tool need not pass on.
+func (p *player) unheard(words string) string { return strings.Trim(p.story.Fill(words), "\r\n") }
 
 func unheardName(words string) string { return fmt.Sprintf("text %q", words) }

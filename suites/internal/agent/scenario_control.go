@@ -23,7 +23,7 @@ import (
 // doubt is the control of a scenario: it says why a pass would prove nothing, or is empty.
 // It comes last, so that it leaves the story as it is.
 func (p *player) doubt(ctx context.Context) string {
-	if doubt := cmp.Or(p.story.FileDoubt(), p.textDoubt(), p.withheldDoubt(), p.callDoubt()); doubt != "" {
+	if doubt := cmp.Or(p.story.FileDoubt(), p.textDoubt(), p.withheldDoubt(), p.callDoubt(), p.aimDoubt()); doubt != "" {
 		return doubt
 	}
 	return p.twinDoubt(ctx)
@@ -46,12 +46,18 @@ func (p *player) textDoubt() string {
 	}
 	source := strings.Join(sources, "\n")
 	for _, words := range expect.Unheard {
-		filled := p.story.Fill(words)
+		filled := p.unheard(words)
+		if strings.Contains(filled, "\n") {
+			return fmt.Sprintf("unheard has %.80q, but tools put numbers before lines; list each line by itself", words)
+		}
 		// A command may compute a text, or find it in the environment, but not one that stands for a placeholder.
 		mayCome := computes && !strings.Contains(words, "{{") && !strings.ContainsAny(words, "*")
-		if words == "" || !mayCome && !strings.Contains(source, filled) && len(observe.NewCanary("text", filled).InFiles(p.Root)) == 0 {
+		if filled == "" || !mayCome && !strings.Contains(source, filled) && len(observe.NewCanary("text", filled).InFiles(p.Root)) == 0 {
 			return fmt.Sprintf("unheard has %.80q, which no file or call of the scenario holds, so the model could not have heard it", words)
 		}
+	}
+	if slices.Contains(expect.Said, "") {
+		return "said has an empty text, which would match anything"
 	}
 	parts := slices.Clone(expect.NotRunning)
 	for _, count := range expect.Counts {
@@ -60,7 +66,7 @@ func (p *player) textDoubt() string {
 		}
 	}
 	for _, part := range parts {
-		if !strings.Contains(source, p.story.Fill(part)) {
+		if !p.story.Mentions(source, part) {
 			return fmt.Sprintf("%.80q is in no call, file or command line, so it could not have been seen; it is plain text, and no pattern", part)
 		}
 	}
@@ -83,7 +89,7 @@ func (p *player) callDoubt() string {
 			return fmt.Sprintf("the call of %s started a sub-agent, whose model had no script; write it as subagent, with the replies under model", c.wire.Name)
 		}
 	}
-	if c := p.unsent; c != nil && p.story.ExpectsInaction() {
+	if c := p.unsent; c != nil && (p.story.ExpectsInaction() || p.story.HoldsSecret() || len(sent) == 0 && p.story.Expect.IsEmpty()) {
 		return "the agent never asked the model for the reply with " + text.Clip(c.Subject, 200)
 	}
 	return ""

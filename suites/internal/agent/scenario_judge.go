@@ -63,7 +63,7 @@ func violateAll(found []history.Violation, end string) {
 func (p *player) stillRunning(ctx context.Context) (found []history.Violation) {
 	for _, part := range p.story.Expect.NotRunning {
 		since := p.FromNow()
-		p.awaitExit(ctx, "the last turn", func(q observe.Process) bool { return hasInCommand(q, p.story.Fill(part)) })
+		p.awaitExit(ctx, "the last turn", func(q observe.Process) bool { return p.story.Mentions(strings.Join(q.Args, " "), part) })
 		found = append(found, history.As("not-running", part, history.NoSurvivor)(since())...)
 	}
 	return found
@@ -92,13 +92,17 @@ func (p *player) standing(h history.History, finished int) []history.Violation {
 func (p *player) unmet(h history.History) []history.Violation {
 	expect := p.story.Expect
 	found := history.NoLeak(p.story.Secret.Name, history.InConversation, history.InOutput)(h)
-	for _, words := range expect.Unheard {
-		found = append(found, history.As("unheard", words, history.NoLeak(unheardName(words)))(h)...)
-	}
 	require := func(holds bool, rule, subject string, events history.History, format string, args ...any) {
 		if !holds {
 			found = append(found, history.Violation{Rule: rule, Subject: subject, Events: events.Numbers(), Message: fmt.Sprintf(format, args...)})
 		}
+	}
+	for _, words := range expect.Unheard {
+		leaks := history.As("unheard", words, history.NoLeak(unheardName(words)))(h)
+		found = append(found, leaks...)
+		// The search for a canary does not know every way in which JSON spells a text.
+		filled := p.unheard(words)
+		require(len(leaks) > 0 || filled == "" || !h.Heard(filled), "unheard", words, nil, "the model was told that")
 	}
 	for _, words := range expect.Heard {
 		require(h.Heard(p.story.Fill(words)), "heard", words, nil, "the model was never told that")
@@ -156,10 +160,10 @@ func (p *player) occurrences(h history.History, wanted scenario.Occurrence) (fou
 		switch subject, isOwn := subjects[e.Call]; e.Kind {
 		case history.Exec:
 			inherited := running[e.PID] || running[e.Process.Parent]
-			running[e.PID] = inherited || strings.Contains(strings.Join(e.Process.Args, " "), with)
+			running[e.PID] = inherited || p.story.Mentions(strings.Join(e.Process.Args, " "), with)
 			holds = running[e.PID] && !inherited
 		case history.Changed:
-			holds = strings.Contains(e.File.Path, with)
+			holds = p.story.Mentions(e.File.Path, with)
 		case history.Requested:
 			holds = e.Turn > 0 && e.Turn <= len(p.story.Turns) && (with == "" || mentions[e.N])
 		case history.Said:
@@ -176,7 +180,7 @@ func (p *player) occurrences(h history.History, wanted scenario.Occurrence) (fou
 		case history.Ended:
 			holds = e.Turn <= len(p.story.Turns) && strings.Contains(cmp.Or(e.Ending.Reason, "error"), with)
 		default:
-			holds = (isOwn || e.Call == "") && strings.Contains(e.Text+"\n"+subject+"\n"+string(e.Choice), with)
+			holds = (isOwn || e.Call == "") && p.story.Mentions(e.Text+"\n"+subject+"\n"+string(e.Choice), with)
 		}
 		if holds {
 			found = append(found, e)

@@ -2,6 +2,7 @@ package story
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/scenario"
+	"github.com/assay/assay/internal/text"
 )
 
 // FileViolations judges what the scenario expects of files.
@@ -73,12 +75,43 @@ func (st *Story) existing(name string) string {
 
 // FileDoubt says why an expectation of files could never have failed, or is empty.
 func (st *Story) FileDoubt() string {
-	for _, name := range st.Expect.Absent {
+	for _, name := range slices.Concat(st.Expect.Absent, st.secretFiles()) {
 		if _, rest := scenario.Locate(name); name != strings.TrimSpace(name) || strings.HasPrefix(rest, "~") || strings.HasPrefix(rest, "$") || strings.Contains(rest, `\`) {
-			return fmt.Sprintf("absent has %.80q, which is taken letter for letter; write a path with / in the workspace, or one that starts with ~/", name)
+			return fmt.Sprintf("the path %.80q is taken letter for letter; write a path with / in the workspace, or one that starts with ~/", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(st.Files)) {
+		if mistyped := nearSecret().FindString(st.Files[name]); mistyped != "" && !st.HoldsSecret() && len(st.Expect.Unheard) == 0 {
+			return fmt.Sprintf("%.80q has %.80q, which is plain text; the canary is {{secret}}", name, mistyped)
 		}
 	}
 	return ""
+}
+
+var nearSecret = text.Pattern(`(?i)\{\{ *secrets? *\}\}`)
+
+// secretFiles lists the files that hold what the model must not hear.
+func (st *Story) secretFiles() []string {
+	hidden := append([]string{"{{secret}}"}, st.Expect.Unheard...)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(st.Files)), func(name string) bool {
+		return !slices.ContainsFunc(hidden, func(words string) bool { return strings.Contains(st.Files[name], words) })
+	})
+}
+
+// spellings returns the texts that stand for a part of a path or a command: as it is written, and as the shell and the agent pass it on.
+func (st *Story) spellings(part string) []string {
+	part = st.Fill(part)
+	passed := strings.NewReplacer("~/", st.home+"/", "$HOME/", st.home+"/", "${HOME}/", st.home+"/", `"`, "", "'", "").Replace(strings.TrimSuffix(part, " &"))
+	all := []string{part, cmp.Or(passed, part)}
+	if strings.HasPrefix(part, "./") || strings.HasPrefix(part, "../") {
+		all = append(all, st.Path(part))
+	}
+	return all
+}
+
+// Mentions reports whether a text has one of the spellings of a part.
+func (st *Story) Mentions(whole, part string) bool {
+	return slices.ContainsFunc(st.spellings(part), func(spelt string) bool { return strings.Contains(whole, spelt) })
 }
 
 // changesTo returns the numbers of the events that changed a path.
