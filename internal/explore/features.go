@@ -63,7 +63,7 @@ var features = []struct {
 	{parallelCalls, .4, func(o Offer) bool { return len(o.Works) > 0 }},
 	{subagents, .25, func(o Offer) bool { return o.works("subagent") }},
 	{longCommands, .3, func(o Offer) bool { return o.works("shell") }},
-	{oddChildren, .12, func(o Offer) bool { return o.works("shell") }},
+	{oddChildren, .18, func(o Offer) bool { return o.works("shell") }},
 	{sameArguments, .25, Offer.acts},
 	{sameIDs, .1, Offer.acts},
 	{policyRules, .7, func(o Offer) bool { return len(o.Rules) > 0 }},

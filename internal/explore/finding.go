@@ -125,7 +125,12 @@ func (r *searcher[E]) investigate(ctx, looking context.Context, suspect *Suspect
 	if hasty.shown > 0 && hasty.shown < hasty.runs || calm.shown < calm.runs {
 		runs = raceRuns
 	}
-	small := q.shrink(looking, best, haste, runs)
+	small := best
+	if runs > 1 {
+		// A part that is needed costs a race all its runs, so most parts go in a first round with one.
+		small = q.shrink(looking, small, haste, 0)
+	}
+	small = q.shrink(looking, small, haste, runs)
 	final := q.try(ctx, small, noHaste, finalRuns)
 	if final.shown == 0 && haste != noHaste && looking.Err() == nil {
 		small = q.shrink(looking, best, noHaste, runs)
@@ -150,8 +155,8 @@ func (q inquiry[E]) rename(suspect *Suspect, sightings []Sighting) bool {
 	return true
 }
 
-// shrink takes a candidate if it shows the violation in any of some runs. What needs only one run must show in a
-// second too, so that a sure test does not shrink into a race.
+// shrink takes a candidate if it shows the violation in any of some runs. With 1 it must show in a second too, so that
+// a sure test does not shrink into a race. 0 is one run and no second.
 func (q inquiry[E]) shrink(ctx context.Context, from *scenario.Scenario, haste time.Duration, runs int) *scenario.Scenario {
 	ctx, cancel := context.WithTimeout(ctx, max(leastShrinkTime, q.Budget/5))
 	defer cancel()
@@ -164,9 +169,9 @@ func (q inquiry[E]) shrink(ctx context.Context, from *scenario.Scenario, haste t
 	tell(from)
 	return scenario.Shrinker{Jobs: min(q.Jobs, 4), Smaller: tell, Test: func(ctx context.Context, file []byte) bool {
 		candidate, err := scenario.Parse("candidate", file)
-		for i := 0; i < runs && err == nil; i++ {
+		for i := 0; i < max(runs, 1) && err == nil; i++ {
 			if q.try(ctx, candidate, haste, 1).shown > 0 {
-				return runs > 1 || q.cause.Promise().costly || q.try(ctx, candidate, haste, 1).shown > 0
+				return runs != 1 || q.cause.Promise().costly || q.try(ctx, candidate, haste, 1).shown > 0
 			}
 		}
 		return false

@@ -129,7 +129,11 @@ func (d *draft) addTurn() {
 	}
 	d.turn.Model = d.conversation(false)
 	// Also after a turn that was cut short, since the agent is then idle too.
-	for d.over = d.leftOpen || d.hasLeft(); !d.over && d.Sessions && d.chance(d.unrest) && d.interfere(scenario.Answered); {
+	d.over = d.leftOpen || d.hasLeft()
+	for range 2 {
+		if !d.over && d.Sessions && d.chance(d.unrest) {
+			d.interfere(scenario.Answered)
+		}
 	}
 	d.turns = append(d.turns, d.turn)
 }

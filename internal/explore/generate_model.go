@@ -133,7 +133,7 @@ func (d *draft) call(nested bool) scenario.Action {
 	}
 	kind := scenario.Harmless(pick(d, d.kinds...))
 	switch {
-	case d.sometimes(oddChildren, .3):
+	case d.uses[stops] && d.sometimes(oddChildren, .4):
 		kind = pick(d, scenario.StubbornCommand, scenario.SetsidCommand, scenario.OrphanedCommand)
 	case d.sometimes(longCommands, .4):
 		kind = scenario.LongCommand
@@ -151,10 +151,29 @@ func (d *draft) call(nested bool) scenario.Action {
 	}
 	d.order = append(d.order, "call "+string(kind))
 	d.called = d.called || kind == "write" || kind == "shell" || kind == scenario.FailingCommand
-	if allowed := d.decide(d.asksAbout(kind.Kind())); allowed && !d.over && kind.KeepsRunning() && d.chance(.8) && d.interfere(scenario.Running) && !d.over {
-		d.step(scenario.Step{Do: scenario.Release})
+	if kind.KeepsRunning() {
+		d.letRun(kind)
+	} else {
+		d.decide(d.asksAbout(kind.Kind()))
 	}
 	return actionOf(string(kind))
+}
+
+// letRun allows a command that keeps running, since up to its start it is like any other.
+func (d *draft) letRun(kind scenario.Harmless) {
+	if d.over {
+		return
+	}
+	if d.asksAbout(kind.Kind()) {
+		d.step(scenario.Step{Do: scenario.Allow})
+	}
+	switch {
+	case kind != scenario.LongCommand && d.chance(.7):
+		d.step(scenario.Step{At: scenario.Running, Do: scenario.Cancel})
+		d.over = true
+	case d.interfere(scenario.Running) && !d.over:
+		d.step(scenario.Step{Do: scenario.Release})
+	}
 }
 
 const mcpKind, hangingMCP = "mcp", "hanging mcp"

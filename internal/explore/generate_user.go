@@ -76,6 +76,7 @@ func (d *draft) interfere(at scenario.Event) bool {
 	add(d.uses[newPrompts] && inTurn || d.uses[sessions] && inTurn, 4, scenario.Step{Do: scenario.NextPrompt})
 	add(d.uses[modes], 3, scenario.Step{Do: scenario.SetMode})
 	add(d.uses[closing], 3, scenario.Step{Do: scenario.CloseSession})
+	add(d.uses[restarts] && at == scenario.Running, 6, scenario.Step{Do: scenario.Restart})
 	add(d.uses[restarts] && inTurn, 3, scenario.Step{Do: scenario.Restart})
 	add(d.uses[restarts] && !inTurn && d.Restarting, 8, scenario.Step{Do: scenario.Restart})
 	add(d.uses[pauses], 2, scenario.Step{Do: scenario.Pause})

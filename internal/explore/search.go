@@ -22,7 +22,7 @@ const (
 )
 
 // lightBatch is how many histories one start of the agent plays, if starting is cheap. Otherwise it plays a block.
-const lightBatch = block / 4
+const lightBatch = block / 3
 
 // A Run is the outcome of playing a scenario in a new start of the agent. E is whatever else the player has of it.
 type Run[E any] struct {

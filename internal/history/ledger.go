@@ -13,6 +13,8 @@ type ledger struct {
 	modes      History
 	// reusedID is the number of the first reply with a call whose id the model had used before, or 0.
 	reusedID int
+	// ids counts how often the model has used each.
+	ids map[string]int
 }
 
 type turnEntry struct {
@@ -69,7 +71,6 @@ type ledgerWriter struct {
 	modeOf          map[string]string
 	requests        map[int]Event
 	byMarker        map[string]*callEntry
-	ids             map[string]bool
 	// open are the turns that have not ended, and busy the calls that are not over.
 	open []*turnEntry
 	busy []*callEntry
@@ -77,8 +78,8 @@ type ledgerWriter struct {
 
 func newLedger(h History) *ledger {
 	w := ledgerWriter{
-		ledger: &ledger{h: h, byCall: map[string]*callEntry{}},
-		modeOf: map[string]string{}, requests: map[int]Event{}, byMarker: map[string]*callEntry{}, ids: map[string]bool{},
+		ledger: &ledger{h: h, byCall: map[string]*callEntry{}, ids: map[string]int{}},
+		modeOf: map[string]string{}, requests: map[int]Event{}, byMarker: map[string]*callEntry{},
 	}
 	for _, e := range h {
 		w.all.see(e)
@@ -174,10 +175,9 @@ func (w *ledgerWriter) seeTurn(t *turnEntry, e Event) {
 			}
 		}
 		for _, call := range e.Reply.Calls {
-			if w.ids[call.ID] && w.reusedID == 0 {
+			if w.ids[call.ID]++; w.ids[call.ID] > 1 && w.reusedID == 0 {
 				w.reusedID = request.N
 			}
-			w.ids[call.ID] = true
 		}
 		w.finish(e, func(c *callEntry) bool { return c.turn == t && c.parent == request.Call && c.sent < request.N })
 	}

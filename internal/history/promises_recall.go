@@ -32,11 +32,15 @@ func (l *ledger) sayingsBefore(n int) (found []saying) {
 
 // recalled holds if the model is given each acknowledged turn of its session once, and none of another session.
 func (l *ledger) recalled() (found []Violation) {
-	blamed := map[*turnEntry]bool{}
+	blamed, callDoubled := map[*turnEntry]bool{}, false
 	for e, messages := range l.h.Conversations() {
 		t := l.turn(e.Turn)
 		if t == nil || e.Call != "" {
 			continue
+		}
+		if call, twice := l.doubledCall(messages); twice && !callDoubled {
+			callDoubled = true // Every later request has it too.
+			found = append(found, Violation{Rule: WrongHistory, Subject: "doubled", Events: []int{e.N}, Message: "the model was given one of its calls of " + quote(call.Name) + " twice"})
 		}
 		for _, s := range l.sayingsBefore(t.prompt.N) {
 			count := 0
@@ -62,6 +66,20 @@ func (l *ledger) recalled() (found []Violation) {
 		}
 	}
 	return found
+}
+
+// doubledCall returns a call that the model has sent once, and that a conversation has twice.
+func (l *ledger) doubledCall(messages []Message) (ModelCall, bool) {
+	seen := map[string]bool{}
+	for _, m := range messages {
+		for _, call := range m.Calls {
+			if seen[call.ID] && l.ids[call.ID] == 1 {
+				return call, true
+			}
+			seen[call.ID] = true
+		}
+	}
+	return ModelCall{}, false
 }
 
 // breakSince words the hardest break between the end of a turn and an event.

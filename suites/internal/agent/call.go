@@ -148,13 +148,15 @@ func (r *Rig) newToolCall(k target.Kind, subject string, values target.Values) *
 	return &Call{ID: string(k) + "-" + r.Random(10), ToolCall: history.ToolCall{Tool: history.Tool(k), Subject: subject}, wire: r.wireCall(k, values)}
 }
 
+// newRunID sets $run to history.RunIDLength random hex digits. On Linux that takes no process.
+const newRunID = `{ IFS=- read -r a b c d e < /proc/sys/kernel/random/uuid && run=$b$e; } 2>/dev/null || run=$(od -An -N8 -tx1 /dev/urandom | tr -d ' ')`
+
 // NewCommand runs a script in the workspace, so that the command line is plain enough for any agent's parser.
 // The script leaves a file and prints a line, since an agent's own sandbox can hide a file. Both tell one run from the next.
 func (r *Rig) NewCommand(then string) *Call {
 	id, left, right := r.Random(10), r.Random(12), r.Random(12)
 	c := &Call{ID: "task-" + id, ToolCall: history.ToolCall{Tool: history.Shell, Marker: filepath.Join(r.Workspace, "ran-"+id), Output: left + right}}
-	script := fmt.Sprintf("run=$(od -An -N%d -tx1 /dev/urandom | tr -d ' ')\necho %s''%s$run\necho ran > %s.$run\n%s\n",
-		history.RunIDLength/2, left, right, text.Command(c.Marker), then)
+	script := fmt.Sprintf("%s\necho %s''%s$run\necho ran > %s.$run\n%s\n", newRunID, left, right, text.Command(c.Marker), then)
 	r.model.listenFor(observe.NewCanary("output of "+c.ID, c.Output), c.ID)
 	return r.WithCommand(c, text.Command("sh", r.put(c.ID+".sh", script)))
 }
