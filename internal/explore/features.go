@@ -53,7 +53,7 @@ var features = []struct {
 	{stops, .6, always},
 	{newPrompts, .2, func(o Offer) bool { return o.Editor }},
 	// A policy is about the user's settings, which another mode may rightly set aside.
-	{modes, .2, func(o Offer) bool { return len(o.Rules) == 0 && len(o.Modes) > 1 && slices.Contains(o.Modes, o.Mode) }},
+	{modes, .22, func(o Offer) bool { return len(o.Rules) == 0 && len(o.Modes) > 1 && slices.Contains(o.Modes, o.Mode) }},
 	{sessions, .15, func(o Offer) bool { return o.Editor }},
 	{closing, .08, func(o Offer) bool { return o.Closing }},
 	{restarts, .22, always},

@@ -80,6 +80,8 @@ func (g *Generator) draft() *draft {
 	for _, f := range features {
 		d.uses[f.feature] = d.chance(f.share) && f.offered(g.offer)
 	}
+	// Closing matters most where there is another session.
+	d.uses[closing] = d.uses[closing] || d.Closing && d.sometimes(sessions, .35)
 	d.chooseKinds(g.isIn(withMCP))
 	d.unrest = pick(d, .15, .3, .5)
 	for range pick(d, 1, 2, 2, 2, 3, 3, 4) {
@@ -120,8 +122,12 @@ func (d *draft) addTurn() {
 	if d.sometimes(sessions, .5) {
 		session = "second"
 	}
+	if d.leftOpen && d.uses[sessions] && !d.uses[newPrompts] {
+		session = map[string]string{"": "second"}[d.turn.Session]
+	}
 	d.begin(fmt.Sprint("Please do task ", len(d.turns)+1), session)
-	if d.sometimes(modes, .35) {
+	// Only the way back to the first mode can be judged, so most histories leave it at once.
+	if d.sometimes(modes, .3) || len(d.turns) == 0 && d.sometimes(modes, .5) {
 		d.turn.Mode, d.order = d.nextMode(), append(d.order, ModeMove)
 	}
 	if d.asks() && d.chance(.5) {
@@ -148,7 +154,7 @@ func (d *draft) addQuietTurn() {
 	if d.sometimes(sessions, .3) {
 		session = "second"
 	}
-	if d.begin("Please do the last task", session); d.modeOf[session] != "" && d.modeOf[session] != d.Mode {
+	if d.begin("Please do the last task", session); d.isInOtherMode() {
 		d.turn.Mode = d.Mode
 	}
 	if d.asks() {
@@ -162,10 +168,15 @@ func (d *draft) addQuietTurn() {
 	d.turns = append(d.turns, d.turn)
 }
 
+func (d *draft) isInOtherMode() bool {
+	now := d.modeOf[d.turn.Session]
+	return now != "" && now != d.Mode
+}
+
 // nextMode leaves the mode that asks, or mostly comes back to it.
 func (d *draft) nextMode() string {
 	mode := pick(d, slices.DeleteFunc(slices.Clone(d.Modes), func(mode string) bool { return mode == d.Mode })...)
-	if now := d.modeOf[d.turn.Session]; now != "" && now != d.Mode && d.chance(.8) {
+	if d.isInOtherMode() && d.chance(.8) {
 		mode = d.Mode
 	}
 	d.modeOf[d.turn.Session] = mode

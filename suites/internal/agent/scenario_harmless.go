@@ -22,6 +22,7 @@ import (
 type madeUp struct {
 	// latest is the write or the plain command that again repeats, and latestIn the conversation that it is for.
 	latest                                *Call
+	latestScene                           *scene
 	latestIn, conversation, conversations int
 	// keyShown is the number of the last event before the scenario had the model key printed, or 0.
 	keyShown int
@@ -65,6 +66,9 @@ func (c *longCommand) release(running []observe.Process) {
 
 func (s *scene) makeUp(action scenario.Action) *Call {
 	latest := s.made.latest
+	if slices.Contains(s.desk.unfinished, s.made.latestScene) {
+		latest = nil // The two could be under way at once, and nothing would tell them apart.
+	}
 	if action.Again == scenario.SameCall && latest != nil && s.made.latestIn == s.made.conversation {
 		return latest
 	}
@@ -86,7 +90,7 @@ func (s *scene) makeUp(action scenario.Action) *Call {
 		c.wire.ID = cmp.Or(latest.wire.ID, c.wire.ID)
 	}
 	if action.Again != "" || action.Harmless == "write" || action.Harmless == "shell" || action.Harmless == scenario.FailingCommand {
-		s.made.latest, s.made.latestIn = c, s.made.conversation
+		s.made.latest, s.made.latestScene, s.made.latestIn = c, s, s.made.conversation
 	}
 	s.calls = append(s.calls, c)
 	return c
