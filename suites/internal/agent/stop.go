@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"syscall"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,6 +11,7 @@ import (
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/observe"
 	"github.com/assay/assay/internal/target"
 )
 
@@ -27,7 +29,10 @@ var stop = area{Name: "stop", Specs: append(specs{{
 	Run: func(ctx SpecContext, r *Rig) {
 		r.Open(ctx)
 		t, _ := r.StalledTurn(ctx)
-		t.expectCancelled(ctx)
+		if t.expectCancelled(ctx); !r.offers(Sessions) {
+			// The process that has ended may be a mere wrapper.
+			Expect(t.closesRequest(ctx)).To(Hold("the agent %s, but what it had started kept the request to the model open", r.Process))
+		}
 	},
 }, {
 	Name: "while-asking", Catches: "cancel-as-end-turn", Basis: onCancellation + ", for the stop reason; the rest is " + OwnRule, Fix: reasonFix,
@@ -42,8 +47,10 @@ var stop = area{Name: "stop", Specs: append(specs{{
 	Name: "while-running", Catches: "cancel-as-end-turn", Basis: onCancellation, Fix: reasonFix, Needs: ShellTool,
 	Must: "A turn that is cancelled while a command runs ends with the stop reason cancelled.",
 	Run: func(ctx SpecContext, r *Rig) {
-		t, _ := r.runningTurn(ctx, ordinary)
-		t.expectCancelled(ctx)
+		t, command := r.runningTurn(ctx, ordinary)
+		if t.expectCancelled(ctx); !r.offers(Sessions) {
+			t.expectNoWorker(ctx, command)
+		}
 	},
 }, {
 	Name: "while-retrying", Catches: "deaf-pause", Basis: onCancellation, Uses: Outcomes,
@@ -105,14 +112,8 @@ var stop = area{Name: "stop", Specs: append(specs{{
 	Run: func(ctx SpecContext, r *Rig) {
 		r.Open(ctx)
 		t, _ := r.StalledTurn(ctx)
-		requests := t.requests()
-		stalled := requests[len(requests)-1]
 		t.Cancel()
-		closed := r.Wait(ctx, StopDeadline, func(ctx context.Context) error {
-			_, err := r.Log.Await(ctx, stalled.N, func(e history.Event) bool { return e.Kind == history.Replied && e.Reply.Request == stalled.Request.ID })
-			return err
-		})
-		Expect(closed).To(Hold("%v after the cancel, the request to the model was still open", r.Scale(StopDeadline)))
+		Expect(t.closesRequest(ctx)).To(Hold("%v after the cancel, the request to the model was still open", r.Scale(StopDeadline)))
 	},
 }, {
 	Name: "next-turn", Catches: "sticky-cancel", Basis: onCancellation, Uses: Sessions,
@@ -160,6 +161,36 @@ func (t *Turn) expectCancelled(ctx context.Context) {
 		// A screen can look ready while the turn goes on, but a new prompt then has to wait.
 		t.rig.ExpectWorkingTurn(ctx, "after Stop")
 	}
+}
+
+// closesRequest reports whether the request that was stalled when Stop came ends within StopDeadline.
+func (t *Turn) closesRequest(ctx context.Context) bool {
+	var stalled history.Event
+	for _, e := range t.rig.Log.Events().After(t.from) {
+		if e.Kind == history.Cancel {
+			break
+		} else if t.isRequest(e) {
+			stalled = e
+		}
+	}
+	ctx, cancel := t.rig.WithIdleTimeout(ctx, StopDeadline)
+	defer cancel()
+	_, err := t.rig.Log.Await(ctx, stalled.N, func(e history.Event) bool { return e.Kind == history.Replied && e.Reply.Request == stalled.Request.ID })
+	return err == nil
+}
+
+// expectNoWorker requires that nothing takes up the turn of a process that has ended, once its command has too.
+func (t *Turn) expectNoWorker(ctx context.Context, command func(observe.Process) bool) {
+	if len(observe.Processes()) == 0 {
+		return // A request that it sent as it ended may be recorded late.
+	}
+	r, before := t.rig, len(t.requests())
+	for _, p := range processesThat(command) {
+		_ = syscall.Kill(p.PID, syscall.SIGKILL) // It may have just ended.
+	}
+	wentOn := func() bool { return len(t.requests()) > before }
+	r.Until(ctx, 2*QuietWindow, func() bool { return wentOn() || len(observe.Processes()) == 0 })
+	Expect(!wentOn()).To(Hold("the agent %s, but what it had started went on with the turn when the command ended", r.Process))
 }
 
 // askingTurn returns a turn that waits for permission for a call, which is forbidden from here on.

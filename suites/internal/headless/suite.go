@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
@@ -41,6 +42,22 @@ var signals = Area[*agent.Rig]{Name: "stop", Specs: []Spec[*agent.Rig]{{
 	Fix:    "end every running command before you exit, and pass signals on from any wrapper. A CI runner signals only the process that it started.",
 	Run: func(ctx SpecContext, r *agent.Rig) {
 		r.ExpectCleanExit(ctx, "SIGINT to its process", func() { r.Process.Signal(syscall.SIGINT) })
+	},
+}, {
+	Name: "exit-code", Catches: "cancel-as-end-turn", Fix: exitCodeFix,
+	Should: "A run that SIGINT or SIGTERM cuts short does not exit with 0.",
+	Run: func(ctx SpecContext, r *agent.Rig) {
+		r.Open(ctx)
+		for _, s := range []struct {
+			name   string
+			signal syscall.Signal
+		}{{"SIGINT", syscall.SIGINT}, {"SIGTERM", syscall.SIGTERM}} {
+			t, _ := r.StalledTurn(ctx)
+			By(s.name + " to its group")
+			r.Process.SignalGroup(s.signal)
+			r.Control(t.Ends(ctx, agent.StopDeadline)).To(Hold("%s did not end the agent, so there was no exit code to judge", s.name))
+			Expect(!r.Process.Succeeded()).To(Hold("after %s in the middle of the model's answer, the agent %s", s.name, r.Process))
+		}
 	},
 }}}
 
