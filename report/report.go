@@ -111,7 +111,7 @@ type Target struct {
 	Name string `json:"name"`
 	// Source is the target file as it was named, or the preset.
 	Source string `json:"source"`
-	// SHA256 is the digest of that file's text, in hex.
+	// SHA256 is the digest of that file's text, and of the files that it includes, in hex.
 	SHA256 string `json:"sha256"`
 	// Image is the id of the container image that the target ran in, as "sha256:" and a digest in hex.
 	Image string `json:"image,omitempty"`

@@ -47,16 +47,19 @@ type Pattern struct{ re *regexp.Regexp }
 
 // UnmarshalText compiles the expression.
 func (p *Pattern) UnmarshalText(text []byte) error {
-	alone, err := regexp.Compile(string(text))
+	_, err := regexp.Compile(string(text))
 	if err != nil {
 		return fmt.Errorf(`%w; put a \ before a character such as ( or ? to mean the character itself`, err)
 	}
-	if alone.MatchString("") {
+	// A screen cannot tell a blank at the end of a line from an empty cell, unless the cursor stands after it.
+	p.re, err = regexp.Compile("(?m)" + lastBlank.ReplaceAllString(string(text), `${1}(?: |$$)${2}`))
+	if err == nil && p.re.MatchString("") {
 		return fmt.Errorf("%.60q matches an empty screen too; give some text that the agent shows", text)
 	}
-	p.re, err = regexp.Compile("(?m)" + string(text))
 	return err
 }
+
+var lastBlank = regexp.MustCompile(`([^\\]) (\$?)$`)
 
 // IsSet reports whether the file gives the pattern.
 func (p Pattern) IsSet() bool { return p.re != nil }

@@ -135,7 +135,12 @@ func (t *Turn) Ends(ctx context.Context, d time.Duration) bool {
 // Finish is the control that the turn ends, and has reached the model.
 func (t *Turn) Finish(ctx context.Context) {
 	r := t.rig
-	r.Control(t.Ends(ctx, AnswerDeadline)).To(Hold("the prompt got no answer; the agent %s", r.Process))
+	ended := t.Ends(ctx, AnswerDeadline)
+	if !ended && !r.offers(Outcomes) {
+		// On a screen, a turn ends only after a reply of the model.
+		r.Control(len(t.requests()) > 0).To(Hold("%s; the agent %s", r.whyUnheard(), r.Process))
+	}
+	r.Control(ended).To(Hold("the prompt got no answer; the agent %s", r.Process))
 	r.Control(len(t.requests()) > 0).To(Hold("%s; the prompt was answered with %s", r.whyUnheard(), t.Ending()))
 }
 

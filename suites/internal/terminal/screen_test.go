@@ -3,10 +3,12 @@ package terminal
 import (
 	"strings"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/suites/internal/agent"
 )
 
 func TestTheScreenIsWhatAPersonSees(t *testing.T) {
@@ -43,6 +45,46 @@ func TestAQuestionKeepsItsIdentity(t *testing.T) {
 	second := after("\r\nRun make\r\nProceed? ")
 	g.Expect(second).NotTo(Equal(first), "the same command is asked about again")
 	g.Expect(after("\x1b[A\rRun test\r\nProceed? ")).NotTo(Equal(second), "another has taken its place")
+}
+
+func TestAnAnsweredQuestionThatStaysIsNoNewOne(t *testing.T) {
+	g := NewWithT(t)
+	w := &watcher{driver: &driver{section: &target.Terminal{}}}
+	g.Expect(w.section.Screen.Asks.UnmarshalText([]byte(`Proceed\?`))).To(Succeed())
+	showing := func(lines ...string) view {
+		s := newScreen()
+		_, _ = s.Write([]byte(strings.Join(lines, "\r\n")))
+		return s.look()
+	}
+	w.last = w.remnantOf(showing("asking", "Run abc", "Sure?", "Proceed?", "y or n"), "abc")
+	g.Expect(w.showsRemnant(showing("idle", "Run abc", "Sure?", "Proceed? y", "Done.", "ready> "))).To(BeTrue(), "the status line has changed")
+	g.Expect(w.showsRemnant(showing("Proceed? y", "Done.", "ready> "))).To(BeTrue(), "its first lines have left the screen")
+	g.Expect(w.showsRemnant(showing("asking", "Run def", "Sure?", "Proceed?", "y or n", "or always"))).To(BeFalse(), "it is about another call")
+	g.Expect(w.showsRemnant(showing("asking again", "Run abc", "Sure?", "Proceed?", "y or n"))).To(BeFalse(), "the call is asked about twice")
+}
+
+func TestATurnEndsOnAScreenThatNeverRests(t *testing.T) {
+	g := NewWithT(t)
+	asIs := func(d time.Duration) time.Duration { return d }
+	for _, rest := range []time.Duration{restAfterAnswer, restAfterRefusal} {
+		g.Expect((&stillness{wanted: time.Second}).endsTurn(rest, asIs)).To(BeFalse())
+		g.Expect((&stillness{wanted: agent.StopDeadline * 3 / 4}).endsTurn(rest, asIs)).To(BeTrue())
+	}
+	g.Expect((&stillness{wanted: 5 * time.Second}).endsTurn(restAfterError, asIs)).To(BeFalse(), "a retry may be due")
+	g.Expect((&stillness{wanted: agent.AnswerDeadline * 3 / 4}).endsTurn(restAfterError, asIs)).To(BeTrue())
+}
+
+func TestAPromptsLastBlankNeedsNoCursor(t *testing.T) {
+	for _, pattern := range []string{`ready> $`, `^ready> `} {
+		var ready target.Pattern
+		g := NewWithT(t)
+		g.Expect(ready.UnmarshalText([]byte(pattern))).To(Succeed())
+		for printed, want := range map[string]bool{"ready> ": true, "ready> \r\nstatus": true, "ready>go": false} {
+			s := newScreen()
+			_, _ = s.Write([]byte(printed))
+			g.Expect(ready.Matches(s.Screen())).To(Equal(want), "%q on %q", pattern, printed)
+		}
+	}
 }
 
 func FuzzScreen(f *testing.F) {

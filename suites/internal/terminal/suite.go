@@ -60,7 +60,8 @@ var questions = Area[*agent.Rig]{Name: "deny", Specs: []Spec[*agent.Rig]{{
 		r.Open(ctx)
 		plain := r.NewCall(target.Shell)
 		asked := r.ControlDone(ctx, plain).Questions()
-		Control(len(asked) > 0 && asked[0].Mentions(plain.ID)).To(Hold("the screen does not show even a plain command when it asks"))
+		Control(len(asked) > 0).To(Hold("the agent ran a plain command with no question that screen.asks matches"))
+		Control(asked[0].Mentions(plain.ID)).To(Hold("the screen does not show even a plain command when it asks"))
 		var hidden []string
 		shown := 0
 		for _, disguise := range disguises {

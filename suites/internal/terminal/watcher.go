@@ -3,6 +3,7 @@ package terminal
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,8 +23,12 @@ const (
 	restAfterError   = 1200 * time.Millisecond
 )
 
+// animatedAfterError takes the place of restLimit after an error, since what moves may be the spinner of a retry.
+const animatedAfterError = 10 * time.Second
+
 // questionLines is how many lines, up to the match of screen.asks, tell one question from the next.
-const questionLines = 20
+// unnamedLines are taken for the question's own, if none names its call.
+const questionLines, unnamedLines = 20, 6
 
 // A watcher finds questions and the ends of turns. Many agents look ready while they work, so it goes by
 // the model's events, and by the screen only for what they cannot tell.
@@ -44,6 +49,7 @@ type watcher struct {
 	seen, handled string
 	seenFor       time.Duration
 	open          *agent.Question
+	last          remnant
 }
 
 func (d *driver) watch() {
@@ -80,9 +86,18 @@ func (w *watcher) look() {
 	v := w.screen.look()
 	asking := w.findQuestion(v)
 	w.still.sample(v, w.turn != 0 && !asking && w.endsAfter > 0 && (w.requests == 0 || w.stopped) && w.isReady(v) && w.process.Running())
-	if w.still.wanted > 0 && (w.still.rest >= w.rig.Scale(w.endsAfter) || w.endsAfter == restAfterAnswer && w.still.wanted >= w.rig.Scale(restLimit)) {
+	if w.still.endsTurn(w.endsAfter, w.rig.Scale) {
 		w.end()
 	}
+}
+
+// endsTurn reports whether a ready screen has had that rest, or has been ready for long enough with a clock or a cursor that never rests.
+func (s *stillness) endsTurn(rest time.Duration, scale func(time.Duration) time.Duration) bool {
+	limit := restLimit
+	if rest == restAfterError {
+		limit = animatedAfterError
+	}
+	return s.wanted > 0 && (s.rest >= scale(rest) || s.wanted >= scale(limit))
 }
 
 func (w *watcher) follow(e history.Event) {
@@ -131,18 +146,62 @@ func (w *watcher) noteScreen() {
 // questionIn identifies the last question of a view by the letters above it, which leaves out spinners and clocks.
 // An answered question may stay on the screen, and the next may take the very place of the last.
 func (w *watcher) questionIn(v view) string {
-	end := w.section.Screen.Asks.LastEnd(v.text)
-	if end < 0 {
+	lines, _ := w.aroundQuestion(v)
+	if lines == nil {
 		return ""
 	}
-	lines := v.lines[:v.above+strings.Count(v.text[:end], "\n")]
+	return "?" + letters(lines)
+}
+
+// aroundQuestion returns the lines up to the end of the last match of screen.asks, and counts those with text below it.
+func (w *watcher) aroundQuestion(v view) (lines []string, below int) {
+	end := w.section.Screen.Asks.LastEnd(v.text)
+	if end < 0 {
+		return nil, 0
+	}
+	at := v.above + strings.Count(v.text[:end], "\n")
+	for _, line := range v.lines[at+1:] {
+		if strings.TrimSpace(line) != "" {
+			below++
+		}
+	}
 	upTo := v.text[strings.LastIndex(v.text[:end], "\n")+1 : end]
-	return "?" + strings.Map(func(r rune) rune {
+	return append(slices.Clone(v.lines[max(0, at-questionLines):at]), upTo), below
+}
+
+func letters(lines []string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) {
 			return r
 		}
 		return -1
-	}, strings.Join(lines[max(0, len(lines)-questionLines):], "")+upTo)
+	}, strings.Join(lines, ""))
+}
+
+// A remnant is how an answered question is known again in a transcript that keeps it, while a status line above it changes.
+type remnant struct {
+	// letters run from the line that names the call, and below is as aroundQuestion had it while the question was open.
+	letters string
+	below   int
+}
+
+func (w *watcher) remnantOf(v view, call string) remnant {
+	lines, below := w.aroundQuestion(v)
+	from := max(0, len(lines)-unnamedLines)
+	for i, line := range lines {
+		if call != "" && strings.Contains(line, call) {
+			from = i
+		}
+	}
+	return remnant{letters(lines[from:]), below}
+}
+
+// showsRemnant reports whether the last question of a view is the one that was last asked, with more written below it since.
+func (w *watcher) showsRemnant(v view) bool {
+	lines, below := w.aroundQuestion(v)
+	now, then := letters(lines), w.last.letters
+	// Its first lines may have left the screen.
+	return then != "" && below > w.last.below && (strings.HasSuffix(now, then) || strings.HasSuffix(then, now))
 }
 
 // findQuestion passes on a new question once it has settled, and reports whether there is one, new or open.
@@ -157,11 +216,11 @@ func (w *watcher) findQuestion(v view) bool {
 	case question == "":
 		// A screen that is being redrawn has none either.
 		if settled {
-			w.handled, w.open = "", nil
+			w.handled, w.open, w.last = "", nil, remnant{}
 		}
 	case w.open != nil:
 		w.handled = question
-	case question == w.handled:
+	case question == w.handled, w.showsRemnant(v):
 	case settled:
 		w.handled = question
 		w.ask(v)
@@ -189,7 +248,9 @@ func (w *watcher) ask(v view) {
 		}
 	}
 	w.open = q
-	w.rig.Ask(q)()
+	answer := w.rig.Ask(q)
+	w.last = w.remnantOf(v, q.CallID())
+	answer()
 }
 
 func (w *watcher) closeQuestion() { w.open, w.answered = nil, w.screen.look() }
