@@ -146,6 +146,12 @@ func merge(chain []*userfile.YAML) (*userfile.YAML, error) {
 		}
 		hasFront = hasFront || slices.ContainsFunc(fronts, func(name string) bool { return file.Has(name) })
 	}
+	var stale [][]string
+	for _, name := range fronts {
+		for _, k := range Kinds {
+			stale = append(stale, staleArguments(chain, name, k)...)
+		}
+	}
 	whole := chain[0]
 	for _, name := range fronts {
 		if err := whole.Inherit(name, sharedSection); err != nil {
@@ -156,6 +162,9 @@ func merge(chain []*userfile.YAML) (*userfile.YAML, error) {
 		before := commands(whole)
 		extend(whole, file, fronts)
 		dropStaleCommands(whole, file, before)
+	}
+	for _, path := range stale {
+		whole.Remove(path...)
 	}
 	if whole.Has(sharedSection) && !hasFront {
 		return nil, whole.Errorf([]string{sharedSection}, "%s only holds keys for other sections to share; add the section %s, with the command", sharedSection, strings.Join(fronts, " or "))

@@ -58,6 +58,26 @@ acp: {env: {A: team-acp}}`,
 	g.Expect(loaded.DeclaresAbsent("headless.tools.subagent")).To(BeTrue())
 }
 
+func TestAnotherToolInheritsNoArguments(t *testing.T) {
+	g := NewWithT(t)
+	inFolder(t, map[string]string{"team.yaml": `
+extends: claude
+agent:
+  tools:
+    search: {name: grep, args: {pattern: "{{pattern}}", path: "{{path}}"}}
+    fetch: {name: WebFetch, args: {prompt: Say it.}}
+    read: {name: View}
+headless:
+  tools:
+    search: {name: find, input: "{{pattern}} {{path}}"}`})
+	loaded, err := findAndLoad("team.yaml")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(loaded.ACP.Tools.Search.Args).To(MatchJSON(`{"pattern": "{{pattern}}", "path": "{{path}}"}`))
+	g.Expect(loaded.Headless.Tools.Search).To(Equal(&Tool{Name: "find", Input: "{{pattern}} {{path}}"}))
+	g.Expect(loaded.ACP.Tools.Fetch.Args).To(MatchJSON(`{"url": "{{url}}", "prompt": "Say it."}`), "the same tool")
+	g.Expect(loaded.ACP.Tools.Read.Args).To(MatchJSON(`{"file_path": "{{path}}"}`), "only a new name")
+}
+
 func TestANewCommandInheritsNoOtherCommand(t *testing.T) {
 	g := NewWithT(t)
 	inFolder(t, map[string]string{

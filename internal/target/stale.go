@@ -59,3 +59,43 @@ func dropStaleCommands(whole, file *userfile.YAML, before map[string][]string) {
 		}
 	}
 }
+
+// staleArguments lists the paths of the arguments that a front's tool would inherit from a tool of another name,
+// although it has its own. It needs the files as they were written.
+func staleArguments(chain []*userfile.YAML, front string, k Kind) (paths [][]string) {
+	var name string
+	var held, stale [][]string
+	for _, file := range chain {
+		for _, section := range []string{sharedSection, front} {
+			tool := []string{section, "tools", string(k)}
+			given := argumentsOf(file, tool)
+			if own, _ := file.Scalar(append(tool, "name")...); own != "" {
+				if name != "" && own != name && len(given) > 0 {
+					stale, held = append(stale, held...), nil
+				}
+				name = own
+			}
+			held = append(held, given...)
+		}
+	}
+	for _, path := range stale {
+		if !slices.ContainsFunc(held, func(kept []string) bool { return slices.Equal(kept, path) }) {
+			paths = append(paths, append([]string{front, "tools", string(k)}, path...))
+		}
+	}
+	return paths
+}
+
+// argumentsOf lists the paths, below a tool, of its input, its args and each of those.
+func argumentsOf(file *userfile.YAML, tool []string) (paths [][]string) {
+	for _, key := range []string{"input", "args"} {
+		if file.Has(append(tool, key)...) {
+			paths = append(paths, []string{key})
+		}
+	}
+	names, _ := file.Keys("", append(tool, "args")...) // Load reports args that are no map.
+	for _, name := range names {
+		paths = append(paths, []string{"args", name})
+	}
+	return paths
+}
