@@ -19,7 +19,11 @@ import (
 // AuthorityFile has, in a cell, the certificate of the run's authority.
 const AuthorityFile = container.Home + "/authority.pem"
 
-const resolverFile = "/etc/resolv.conf"
+const (
+	resolverFile = "/etc/resolv.conf"
+	// hostsFile would take a name past assay, as one does that blocks telemetry. Podman copies the machine's into a container.
+	hostsFile = "/etc/hosts"
+)
 
 // trustStores are where systems keep their certificate authorities. No real host is in reach, so the run's takes the place of them all.
 var trustStores = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
@@ -34,6 +38,8 @@ func networkFiles(authority *network.Authority) map[string][]byte {
 		}
 	}
 	replace(resolverFile, []byte("nameserver "+network.Resolver+"\nsearch .\n"))
+	own, _ := os.Hostname() // The name server knows it too.
+	replace(hostsFile, []byte("127.0.0.1 localhost "+own+"\n::1 localhost ip6-localhost ip6-loopback\n"))
 	for _, store := range trustStores {
 		replace(store, files[AuthorityFile])
 	}
