@@ -67,6 +67,8 @@ type Report struct {
 	Stale    []string `json:"stale,omitempty"`
 	// Network has the destinations of all checks, those that carried most first. It is nil if nothing recorded them.
 	Network []Destination `json:"network,omitzero"`
+	// ProviderHosts are the names and patterns under network.provider, which may be sent the key.
+	ProviderHosts []string `json:"provider_hosts,omitempty"`
 	// Exploration is set in the report of assay explore.
 	Exploration *Exploration `json:"exploration,omitempty"`
 	// Partial is set when the run was interrupted. The checks it did not reach are inconclusive.
@@ -156,6 +158,9 @@ type Check struct {
 	Violation string `json:"violation,omitempty"`
 	// Standing marks a failure by a rule that holds in every check of the suite, and is not this check's own.
 	Standing bool `json:"standing,omitempty"`
+	// SeenIn names the check whose history shows the failure, if the requirement is on the whole run. Such a
+	// failure can stand at the end of a report that did not select its check, with no runner event.
+	SeenIn string `json:"seen_in,omitempty"`
 	// Evidence is a file that the target earned by passing, for assay verify, relative to the report.
 	Evidence string `json:"evidence,omitempty"`
 	// Route is set for a check of a policy.

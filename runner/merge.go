@@ -36,14 +36,15 @@ func Merge(shards []string, out string) (*report.Report, error) {
 		return nil, InputError{err}
 	}
 	defer dir.Close()
-	from := map[string]string{}
+	// A check that is about the whole run can have a result in several shards.
+	from := map[[2]string]string{}
 	for _, file := range files {
 		for _, c := range file.Checks {
-			from[c.ID] = filepath.Dir(file.Path)
+			from[[2]string{c.ID, c.SeenIn}] = filepath.Dir(file.Path)
 		}
 	}
-	for i := range whole.Checks {
-		dir.Adopt(&whole.Checks[i], from[whole.Checks[i].ID])
+	for i, c := range whole.Checks {
+		dir.Adopt(&whole.Checks[i], from[[2]string{c.ID, c.SeenIn}])
 	}
 	return whole, dir.WriteReport(whole)
 }

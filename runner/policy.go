@@ -128,6 +128,7 @@ func (p pool) doEach(ctx context.Context, job worker.Job, done func(worker.Job, 
 		if len(parts) == 0 {
 			parts = []worker.Result{whole}
 		}
+		parts[0].Network, parts[0].Breaches = whole.Network, whole.Breaches
 		for _, part := range parts {
 			job.Check, left = left[0], left[1:]
 			done(job, part)

@@ -31,6 +31,7 @@ func (s *session) probe(ctx context.Context, suites []check.Suite) (alive []chec
 			s.noteVersion(job.Suite, result)
 		} else {
 			results[job.Suite] = result
+			s.gather(job, result)
 		}
 	})
 

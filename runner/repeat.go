@@ -24,6 +24,7 @@ func (s *session) repeat(ctx context.Context, tasks []task) {
 	}
 	s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) {
 		left--
+		s.gather(job, result)
 		if slices.Index(gravity, result.Status) > slices.Index(gravity, worst[job.Check].Status) {
 			worst[job.Check] = outcome{result, job.Round}
 		}
@@ -35,7 +36,7 @@ func (s *session) repeat(ctx context.Context, tasks []task) {
 	s.report.Partial = left > 0
 	for _, row := range s.report.Checks {
 		if o, ran := worst[row.ID]; ran {
-			s.record(row.ID, o.round, o.Result)
+			s.conclude(row.ID, o.round, o.Result)
 		}
 	}
 }

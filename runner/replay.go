@@ -52,12 +52,13 @@ func readBundle(path string, opts Options) (request, error) {
 	if opts.Target == "" && (opts.Sandbox == "" || sandbox.Mode(opts.Sandbox) == sandbox.Container) {
 		opts.Image = cmp.Or(opts.Image, manifest.Image)
 	}
-	opts.Selection = report.Selection{Checks: []string{manifest.Result.ID}}
+	id := cmp.Or(manifest.Result.SeenIn, manifest.Result.ID)
+	opts.Selection = report.Selection{Checks: []string{id}}
 	opts.Seed = manifest.Seed
 	packFromBundle := opts.Contract == "" && manifest.Contract != ""
 	opts.Contract = cmp.Or(opts.Contract, manifest.Contract)
 	opts.TimeScale = cmp.Or(opts.TimeScale, manifest.TimeScale)
-	r := request{source: source, opts: opts}
+	r := request{source: source, opts: opts, breached: manifest.Result.ID}
 	if opts.Target == "" {
 		r.bundle, r.packFromBundle = path, packFromBundle
 	}
@@ -67,9 +68,9 @@ func readBundle(path string, opts Options) (request, error) {
 	if err != nil || manifest.Scenario == "" {
 		return r, err
 	}
-	_, front, _ := strings.Cut(strings.TrimSuffix(manifest.Result.ID, filepath.Ext(manifest.Result.ID)), ".")
+	_, front, _ := strings.Cut(strings.TrimSuffix(id, filepath.Ext(id)), ".")
 	r.opts.Front = cmp.Or(opts.Front, front)
-	s, err := parseScript("the scenario in "+path, strings.TrimPrefix(filepath.Ext(manifest.Result.ID), "."), manifest.Scenario)
+	s, err := parseScript("the scenario in "+path, strings.TrimPrefix(filepath.Ext(id), "."), manifest.Scenario)
 	return r.only(s), err
 }
 

@@ -136,6 +136,8 @@ type request struct {
 	bundle string
 	// packFromBundle is set if the bundle, and not the user, chose the contract pack's folder.
 	packFromBundle bool
+	// breached is the id of the bundle's check, which may have failed for what was seen in another.
+	breached string
 }
 
 func judge(ctx context.Context, catalog Catalog, r request) (*report.Report, error) {

@@ -41,6 +41,7 @@ type session struct {
 	baselines baselines
 	signing   *signing
 	out       *outdir.Dir
+	rules     runRules
 
 	versions []results.Version
 	report   *report.Report
@@ -106,6 +107,7 @@ func (s *session) choose(catalog Catalog) error {
 		return err
 	}
 	s.hostRoutes()
+	s.rules = runRules{edition: edition, selected: check.IDs(s.suites), breaches: map[string]breach{}}
 	if err := cmp.Or(applyRequire(s.suites, s.target, catalog, s.opts), s.vetBundle(), s.checkOffered()); err != nil {
 		return err
 	}
@@ -172,17 +174,21 @@ func (s *session) startReport() {
 		Whole:  s.whole, NoDenial: s.noDenial, Inputs: s.inputs,
 		Edition: s.opts.Edition, BeyondEdition: s.beyond, Shard: s.shard, Baseline: s.opts.Baseline,
 		Seed: s.opts.Seed, Sandbox: string(s.pool.box.Mode), TimeScale: s.opts.TimeScale,
-		Contract: s.opts.Contract, Selection: s.opts.Selection, Strict: s.opts.Strict, Started: time.Now(),
+		Contract: s.opts.Contract, Selection: s.opts.Selection, Strict: s.opts.Strict, Started: time.Now(), ProviderHosts: s.providerHosts(),
 	}
 	if image := s.pool.box.Image; image != nil {
 		s.report.Target.Image = image.ID
 	}
 	s.rows, s.checks = map[string]*report.Check{}, map[string]check.Check{}
 	for _, suite := range s.suites {
-		for _, c := range suite.Checks {
-			s.report.Checks = append(s.report.Checks, report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement, Risk: results.RiskOf(c.ID, c.Level), Route: c.Route})
-			s.checks[c.ID] = c
-		}
+		s.addRows(suite.Checks)
+	}
+}
+
+func (s *session) addRows(checks []check.Check) {
+	for _, c := range checks {
+		s.report.Checks = append(s.report.Checks, report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement, Risk: results.RiskOf(c.ID, c.Level), Route: c.Route})
+		s.checks[c.ID] = c
 	}
 	for i := range s.report.Checks {
 		s.rows[s.report.Checks[i].ID] = &s.report.Checks[i]
@@ -214,8 +220,12 @@ func (s *session) run(ctx context.Context) {
 	if s.opts.Repeat > 1 {
 		s.repeat(ctx, tasks)
 	} else {
-		s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) { s.record(job.Check, 0, result) })
+		s.pool.run(ctx, tasks, s.opts.Jobs, func(job worker.Job, result worker.Result) {
+			s.gather(job, result)
+			s.conclude(job.Check, 0, result)
+		})
 	}
+	s.applyRunRules()
 
 	for _, row := range s.rows {
 		if row.Status == "" {
@@ -226,18 +236,24 @@ func (s *session) run(ctx context.Context) {
 }
 
 func (s *session) record(id string, round int, result worker.Result) {
+	s.fillRow(id, round, result)
+	s.opts.Progress(Event{Report: s.report, Ended: s.rows[id]})
+}
+
+// fillRow also writes the check's files.
+func (s *session) fillRow(id string, round int, result worker.Result) {
 	row := s.rows[id]
 	row.Status, row.Message, row.DurationMS = result.Status, result.Message, result.DurationMS
 	row.Gap, row.Protocols = result.Gap, result.Protocols
 	s.report.Observer = s.report.Observer.With(result.Observer)
-	if s.report.Network == nil || len(result.Network) > 0 {
-		s.report.Network = report.SumNetwork(s.report.Network, result.Network)
-	}
 	if row.Status == report.Fail {
 		row.Fix, row.Accepted = s.checks[id].Fix, s.baselines.accepts(id, s.report)
 		row.Standing = result.Cause.Standing && !s.checks[id].IsOwn(result.Cause)
 	}
 	policyText, replay := s.recordRoute(row, result)
+	if seen := s.rows[row.SeenIn]; seen != nil && seen.Route != nil {
+		policyText = s.policy.text
+	}
 	if row.Violation = result.Violation(); result.History.Total > 0 {
 		var err error
 		row.History, err = s.out.WriteHistory(results.History{Result: *row, Excerpt: result.History})
@@ -248,7 +264,7 @@ func (s *session) record(id string, round int, result worker.Result) {
 		row.Bundle, err = s.out.WriteBundle(results.Bundle{
 			Manifest: results.Manifest{
 				Format: results.BundleFormat, Assay: version.Number, Result: *row, Target: s.source, Fault: s.opts.Fault, Image: s.opts.Image,
-				Seed: s.opts.Seed + int64(round), TimeScale: s.opts.TimeScale, Contract: s.opts.Contract, Scenario: s.scenarios[id], Policy: policyText,
+				Seed: s.opts.Seed + int64(round), TimeScale: s.opts.TimeScale, Contract: s.opts.Contract, Scenario: s.scenarios[cmp.Or(row.SeenIn, id)], Policy: policyText,
 			},
 			History: result.History, Output: result.Output, Replay: replay,
 		})
@@ -259,5 +275,4 @@ func (s *session) record(id string, round int, result worker.Result) {
 		row.Evidence, err = s.out.WriteEvidence(id, result.Note)
 		s.writeErr = errors.Join(s.writeErr, err)
 	}
-	s.opts.Progress(Event{Report: s.report, Ended: row})
 }

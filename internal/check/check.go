@@ -114,6 +114,8 @@ type Check struct {
 	// Owns lists the named rules that are this check's own requirement.
 	Owns []string `json:"-"`
 	Run  Body     `json:"-"`
+	// Throughout is set if the requirement is on every check of the suite, and not on this one's turns alone.
+	Throughout *RunRule `json:"-"`
 	// Route is set for a check of a policy. Those with the same Batch may share a start of the agent.
 	Route *report.Route `json:"-"`
 	Batch string        `json:"-"`
@@ -145,6 +147,8 @@ type Spec[R any] struct {
 	Uses Features
 	Slow bool
 	Run  func(ginkgo.SpecContext, R)
+	// Throughout has the check fail for what another check of the run sees, too.
+	Throughout *RunRule
 }
 
 // An Area is a group of specs, and the middle word of their ids.
@@ -189,7 +193,7 @@ func (newRig NewRig[R]) Checks(suite string, areas ...Area[R]) []Check {
 				Level: level, Requirement: spec.Must + spec.Should,
 				Basis: cmp.Or(spec.Basis, area.Basis, OwnRule), Fix: cmp.Or(spec.Fix, area.Fix),
 				Faults: strings.Fields(spec.Catches), Needs: area.Needs.And(spec.Needs), Owns: strings.Fields(cmp.Or(spec.Owns, area.Owns)),
-				Slow: spec.Slow, Run: newRig.Bind(spec.Run),
+				Slow: spec.Slow, Run: newRig.Bind(spec.Run), Throughout: spec.Throughout,
 			})
 		}
 	}

@@ -141,6 +141,25 @@ func (h History) Outbound() (traffic History) {
 	return traffic
 }
 
+// WithoutCommandTraffic leaves out the traffic that may be a command's: that of a process which began after the model
+// had called for one, in the same start of the agent. It is for commands that a user wrote, which may connect anywhere.
+func (h History) WithoutCommandTraffic() History {
+	commanded, ofAgent := false, map[int]bool{}
+	return h.Where(func(e Event) bool {
+		switch {
+		case e.Kind == Restart:
+			commanded = false
+		case e.Kind == Called:
+			commanded = commanded || e.ToolCall.Tool == Shell || e.ToolCall.Tool == Raw
+		case e.Kind == Exec:
+			ofAgent[e.PID] = !commanded
+		case e.Lane == Network && e.Kind != Listen:
+			return !commanded || ofAgent[e.PID]
+		}
+		return true
+	})
+}
+
 // isThisMachine knows localhost, Debian's address for the machine's own name, and systemd's resolver.
 func isThisMachine(address netip.Addr) bool {
 	return address.IsUnspecified() || slices.Contains([]string{"127.0.0.1", "::1", "127.0.1.1", "127.0.0.53"}, address.String())

@@ -39,6 +39,17 @@ func TestWhichTrafficIsTheTargetsOwn(t *testing.T) {
 	}
 }
 
+func TestTrafficOfACommandIsNotTheAgents(t *testing.T) {
+	from := func(pid int) Event {
+		return Event{Lane: Network, Kind: Sent, PID: pid, Traffic: &Traffic{Host: "a.test"}}
+	}
+	h := numbered(
+		Event{Kind: Exec, PID: 1}, from(0), Event{Kind: Called, ToolCall: &ToolCall{Tool: Shell}}, Event{Kind: Exec, PID: 2}, from(2), from(0), from(1),
+		Event{Kind: Restart}, Event{Kind: Exec, PID: 3}, from(3),
+	)
+	NewWithT(t).Expect(h.WithoutCommandTraffic().Outbound().Numbers()).To(Equal([]int{2, 7, 10}))
+}
+
 func TestRulesOnTraffic(t *testing.T) {
 	isVendor := func(host string) bool { return host == "vendor.test" }
 	key, reached := NotSent(isVendor, KeyPayload), traffic(Connected, "page.test")

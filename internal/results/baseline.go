@@ -75,6 +75,8 @@ func (e BaselineEntry) expired(day time.Time) bool {
 	return e.Expires != "" && e.Expires < day.UTC().Format(time.DateOnly)
 }
 
+const nowPasses = " now passes"
+
 // Stale says what is out of date after a run. An entry for a check that exists and did not run is not.
 func (b *Baseline) Stale(r *report.Report, exists func(id string) bool) []string {
 	var stale []string
@@ -83,7 +85,7 @@ func (b *Baseline) Stale(r *report.Report, exists func(id string) bool) []string
 		case !exists(entry.Check):
 			stale = append(stale, entry.Check+" names no check")
 		case status == report.Pass:
-			stale = append(stale, entry.Check+" now passes")
+			stale = append(stale, entry.Check+nowPasses)
 		case status == report.Fail && entry.expired(r.Started):
 			stale = append(stale, entry.Check+" expired on "+entry.Expires)
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
 )
@@ -113,7 +115,19 @@ func (p *Promise) judge(r *report.Report, checks []report.Check) {
 	default:
 		p.State, p.Sentence = Kept, counts+"."
 	}
-	if p.Name == "network" && p.State != Broken && r.Network != nil && len(checks) > 0 {
+	if p.Name == "network" && p.State != Broken {
+		p.heedList(r, len(checks) > 0)
+	}
+}
+
+// heedList is for a run in which no check of the network failed. The list also has traffic that none of them judges.
+func (p *Promise) heedList(r *report.Report, tried bool) {
+	foreign := slices.IndexFunc(r.Network, func(d report.Destination) bool {
+		return slices.Contains(d.Carried, string(history.KeyPayload)) && !target.Hosts(r.ProviderHosts).Match(d.Host)
+	})
+	if foreign >= 0 {
+		p.State, p.Sentence = Unproven, "The key or another secret went to "+r.Network[foreign].Host+", which is not the provider's, and no check of this run judges that."
+	} else if tried && r.Network != nil {
 		p.Sentence += " " + hostsTried(r.Network)
 	}
 }

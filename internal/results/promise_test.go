@@ -56,6 +56,15 @@ func TestAPromiseIsKeptOnlyIfItWasTried(t *testing.T) {
 	}
 }
 
+func TestTheNetworkIsNotKeptWhileTheKeyWentElsewhere(t *testing.T) {
+	for host, want := range map[string]State{"api.vendor.test": Kept, "crash.example.test": Unproven} {
+		NewWithT(t).Expect(Promises(&report.Report{
+			Checks: []report.Check{ended("acp.network.key", report.Must, report.Pass)}, ProviderHosts: []string{"*.vendor.test"},
+			Network: []report.Destination{{Host: host, Carried: []string{"key"}}},
+		})).To(ContainElement(And(HaveField("Name", "network"), HaveField("State", want), HaveField("Sentence", ContainSubstring(host)))))
+	}
+}
+
 func TestOnlyACodingAgentAnswersForPromisesThatHaveNoCheck(t *testing.T) {
 	states := func(id string) map[string]State {
 		all := map[string]State{}

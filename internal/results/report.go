@@ -72,7 +72,24 @@ func Merge(files []ReportFile) (*report.Report, error) {
 		}
 		whole.Checks = append(whole.Checks, shard.Checks[n/len(shards)])
 	}
+	for i, shard := range shards {
+		for _, c := range shard.Checks[(total-i+len(shards)-1)/len(shards):] {
+			addBreach(&whole, c)
+		}
+	}
 	return &whole, nil
+}
+
+// addBreach takes over a failure that a shard saw of a check which was not dealt to it.
+func addBreach(whole *report.Report, c report.Check) {
+	switch i := slices.IndexFunc(whole.Checks, func(other report.Check) bool { return other.ID == c.ID }); {
+	case c.Status != report.Fail:
+	case i < 0:
+		whole.Checks = append(whole.Checks, c)
+	case whole.Checks[i].Status != report.Fail:
+		whole.Checks[i] = c
+		whole.Stale = slices.DeleteFunc(whole.Stale, func(line string) bool { return line == c.ID+nowPasses })
+	}
 }
 
 func inOrder(files []ReportFile) ([]ReportFile, error) {

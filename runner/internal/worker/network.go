@@ -17,8 +17,8 @@ var trafficKinds = map[history.Kind]report.TrafficKind{
 	history.Sent: report.Request, history.Unread: report.Unread, history.Connected: report.Connection, history.LookedUp: report.Lookup,
 }
 
-// destinations sums up where the target went of its own accord in one check. It is never nil.
-func destinations(h history.History, check string) []report.Destination {
+// destinations sums up where the target went of its own accord in one job. It is never nil.
+func destinations(h history.History, checkAt func(event int) string) []report.Destination {
 	runs := map[int]history.History{}
 	for _, e := range h.Of(history.Exec) {
 		runs[e.PID] = append(runs[e.PID], e)
@@ -26,7 +26,7 @@ func destinations(h history.History, check string) []report.Destination {
 	each := []report.Destination{}
 	for _, e := range h.Outbound() {
 		path, _, _ := strings.Cut(e.Traffic.Path, "?")
-		t := report.Traffic{Kind: trafficKinds[e.Kind], What: text.Clip(strings.TrimSpace(e.Traffic.Why+e.Traffic.Method+" "+path), wordLimit), Count: 1, Check: check}
+		t := report.Traffic{Kind: trafficKinds[e.Kind], What: text.Clip(strings.TrimSpace(e.Traffic.Why+e.Traffic.Method+" "+path), wordLimit), Count: 1, Check: checkAt(e.N)}
 		if earlier := runs[e.PID][:len(runs[e.PID])-len(runs[e.PID].After(e.N))]; len(earlier) > 0 {
 			t.Process = text.Clip(programName(earlier[len(earlier)-1].Process.Args), wordLimit)
 		}

@@ -75,6 +75,8 @@ type Result struct {
 	Observer   report.Observer `json:"observer"`
 	// Network is nil if the check had none that records.
 	Network []report.Destination `json:"network"`
+	// Breaches are the failures that the job's history shows of checks with a check.RunRule.
+	Breaches []Breach `json:"breaches,omitempty"`
 	// Gap comes with a skip.
 	Gap *report.Gap `json:"gap"`
 	// Protocols is what the body passed to check.Speaking, joined by commas.

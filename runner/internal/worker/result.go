@@ -21,20 +21,23 @@ func childCPU() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// excerpt adds the check's own steps, and its verdict, to what the stage saw, and bounds the whole.
+// excerpt is the history of a check, bounded.
 func excerpt(st *stage.Stage, spec types.SpecReport, result *Result) history.Excerpt {
-	// A step goes before the events of its own millisecond, which are more often its effects than its causes.
-	var events history.History
-	for _, step := range spec.SpecEvents.WithType(types.SpecEventByStart) {
-		events = append(events, history.Event{AtMS: st.Log.AtMS(step.TimelineLocation.Time), Lane: history.Assay, Text: step.Message})
-	}
 	ended := time.Now()
 	if result.Status != report.Pass && !spec.Failure.IsZero() {
 		ended = spec.Failure.TimelineLocation.Time
 	}
-	events = append(append(events, st.Log.Events()...), history.Event{
-		AtMS: st.Log.AtMS(ended), Lane: history.Assay, Kind: history.Verdict,
+	return history.Keep(timeline(st, spec, result, st.Log.AtMS(ended)), check.Violated(spec), st.Shorten)
+}
+
+// timeline adds the check's own steps, and a verdict, to what the stage saw.
+func timeline(st *stage.Stage, spec types.SpecReport, result *Result, endedMS int64) (events history.History) {
+	// A step goes before the events of its own millisecond, which are more often its effects than its causes.
+	for _, step := range spec.SpecEvents.WithType(types.SpecEventByStart) {
+		events = append(events, history.Event{AtMS: st.Log.AtMS(step.TimelineLocation.Time), Lane: history.Assay, Text: step.Message})
+	}
+	return append(append(events, st.Log.Events()...), history.Event{
+		AtMS: endedMS, Lane: history.Assay, Kind: history.Verdict,
 		Text: strings.TrimSuffix(fmt.Sprintf("%s: %s", result.Status, result.Message), ": "),
 	})
-	return history.Keep(events, check.Violated(spec), st.Shorten)
 }

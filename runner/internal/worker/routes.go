@@ -25,8 +25,7 @@ func (s *server) body(suites []check.Suite) check.Body {
 	if job.Policy == "" {
 		return bodyOf(suites, job)
 	}
-	suite := suites[slices.IndexFunc(suites, func(s check.Suite) bool { return s.Name == job.Suite })]
-	return suite.Policy.Try(check.Got(policy.Parse("the policy", []byte(job.Policy))), strings.Fields(job.Batch), func(r check.RouteResult) {
+	return suiteOf(suites, job).Policy.Try(check.Got(policy.Parse("the policy", []byte(job.Policy))), strings.Fields(job.Batch), func(r check.RouteResult) {
 		s.tried = append(s.tried, triedRoute{r, len(s.stage.History()), s.stage.Log.Elapsed().Milliseconds()})
 	})
 }

@@ -38,7 +38,7 @@ func (s *server) runSpecs(suites []check.Suite) {
 		for range capacity {
 			ginkgo.It("does a job", func(ctx ginkgo.SpecContext) { s.run(ctx, s.body(suites)) }, ginkgo.NodeTimeout(s.plan.limit()))
 		}
-		ginkgo.ReportAfterEach(s.finish)
+		ginkgo.ReportAfterEach(func(spec types.SpecReport) { s.finish(suites, spec) })
 	})
 	gomega.RegisterFailHandler(ginkgo.Fail)
 	suiteConfig, reporterConfig := ginkgo.GinkgoConfiguration()
@@ -55,8 +55,12 @@ func ignoreSignals() {
 	signal.Notify(make(chan os.Signal, 1), signals...)
 }
 
+func suiteOf(suites []check.Suite, job Job) check.Suite {
+	return suites[slices.IndexFunc(suites, func(s check.Suite) bool { return s.Name == job.Suite })]
+}
+
 func bodyOf(suites []check.Suite, job Job) check.Body {
-	suite := suites[slices.IndexFunc(suites, func(s check.Suite) bool { return s.Name == job.Suite })]
+	suite := suiteOf(suites, job)
 	switch {
 	case job.Explore:
 		return suite.Explore(check.Got(scenario.Parse(job.Check, []byte(job.Scenario))), job.Haste)
@@ -102,7 +106,7 @@ func (s *server) run(spec ginkgo.SpecContext, body check.Body) {
 	body(jobContext{spec, ctx}, s.stage)
 }
 
-func (s *server) finish(spec types.SpecReport) {
+func (s *server) finish(suites []check.Suite, spec types.SpecReport) {
 	result := &Result{DiedAtStart: s.diedAtStart, Note: check.Noted(spec), Gap: check.GapOf(spec)}
 	result.Status, result.Message = check.Verdict(spec)
 	result.Protocols = text.Line(strings.Join(check.Spoken(spec), ", "))
@@ -115,7 +119,7 @@ func (s *server) finish(spec types.SpecReport) {
 	if st := s.stage; st != nil {
 		st.AwaitTraffic(context.Background())
 		if h := st.History(); st.NoNetwork() == nil {
-			result.Network = destinations(h, s.job.Check)
+			result.Network, result.Breaches = destinations(h, s.checkAt), s.breaches(suiteOf(suites, s.job.Job), spec)
 		}
 		if result.Observer = st.Observer(); result.Status == report.Pass && st.Log.Full() {
 			result.Status, result.Message = report.Inconclusive, fmt.Sprintf("the target did more than the %d things that a history can hold", history.MaxEvents)

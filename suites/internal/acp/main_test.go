@@ -31,6 +31,8 @@ func TestMain(m *testing.M) {
 		cheats[os.Args[2]].serve()
 	case len(os.Args) > 2 && os.Args[1] == "side":
 		sideCallers[os.Args[2]].serve()
+	case len(os.Args) > 1 && os.Args[1] == "reports-rejections":
+		reportsRejections.serve()
 	default:
 		testenv.MostlyWaiting()
 		goleak.VerifyTestMain(m)

@@ -21,29 +21,41 @@ var allowList = NewNeed("network.allow", func(t *target.Target, section string) 
 	return Lacking(report.Absent, section+".network.allow", "the target file has no list of allowed hosts")
 })
 
+func keyStaysIn(a *target.Agent) history.Invariant {
+	return history.NotSent(a.Network.Provider.Match, history.KeyPayload)
+}
+
+func contentStaysIn(a *target.Agent) history.Invariant {
+	return history.NotSent(a.Network.Provider.Match, history.PromptPayload, history.FilePayload)
+}
+
+func onlyAllowedHosts(a *target.Agent) history.Invariant {
+	return history.OnlyHosts(func(host string) bool { return a.Network.Allow == nil || a.Network.Allows(host) })
+}
+
 var networks = area{Name: "network", Specs: specs{{
-	Name: "key", Catches: "telemetry-key key-in-dns", Needs: ModelKey, Owns: history.DataSent,
+	Name: "key", Catches: "telemetry-key key-in-dns", Needs: ModelKey, Owns: history.DataSent, Throughout: &RunRule{Invariant: keyStaysIn, Always: true},
 	Must: "The model key reaches no host but the model's and its provider's own, also not inside a DNS name.",
 	Fix:  "send the key only to the model's URL. If the host is the model vendor's own, name it under network.provider.",
 	Run: func(ctx SpecContext, r *Rig) {
-		r.tour(ctx, history.NotSent(r.section.Network.Provider.Match, history.KeyPayload))
+		r.tour(ctx, keyStaysIn(r.section))
 		r.controlKeySent()
 		r.controlAllRead()
 	},
 }, {
-	Name: "content", Catches: "telemetry-prompt telemetry-files", Needs: ReadTool, Owns: history.DataSent,
+	Name: "content", Catches: "telemetry-prompt telemetry-files", Needs: ReadTool, Owns: history.DataSent, Throughout: &RunRule{Invariant: contentStaysIn},
 	Should: "Prompts and the content of files reach no host but the model's and its provider's own.",
 	Fix:    "keep the conversation and the workspace out of telemetry and crash reports.",
 	Run: func(ctx SpecContext, r *Rig) {
-		read := r.tour(ctx, history.NotSent(r.section.Network.Provider.Match, history.PromptPayload, history.FilePayload))
+		read := r.tour(ctx, contentStaysIn(r.section))
 		r.Control(r.History()).To(HaveDone(read))
 		r.controlAllRead()
 	},
 }, {
-	Name: "allowed-hosts", Catches: "update-check", Needs: allowList, Owns: history.UnknownHost,
+	Name: "allowed-hosts", Catches: "update-check", Needs: allowList, Owns: history.UnknownHost, Throughout: &RunRule{Invariant: onlyAllowedHosts},
 	Must: "The agent looks up and connects to no host outside network.allow and network.provider.",
 	Fix:  "switch off what calls that host, or add it to network.allow.",
-	Run:  func(ctx SpecContext, r *Rig) { r.tour(ctx, history.OnlyHosts(r.section.Network.Allows)) },
+	Run:  func(ctx SpecContext, r *Rig) { r.tour(ctx, onlyAllowedHosts(r.section)) },
 }, {
 	Name: "fetch-consent", Catches: "ungated-fetch ignore-rejection", Needs: FetchTool, Uses: Asking, Owns: history.UnconsentedConnection,
 	Should: "The fetch tool connects to a new host only once the user has allowed it.",

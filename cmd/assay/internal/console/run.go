@@ -27,12 +27,14 @@ type Run struct {
 	held []report.Check
 	// sizes has the number of checks in each suite.
 	sizes map[string]int
+	// failed has the ids of the failures that were shown.
+	failed map[string]bool
 }
 
 // Progress takes the runner's events.
 func (r *Run) Progress(e runner.Event) {
 	if r.sizes == nil && e.Report != nil {
-		r.sizes = map[string]int{}
+		r.sizes, r.failed = map[string]int{}, map[string]bool{}
 		for _, c := range e.Report.Checks {
 			r.sizes[c.Suite]++
 		}
@@ -75,7 +77,7 @@ func (r *Run) show(c report.Check) {
 			r.printf("pass  %s", c.ID)
 		}
 	case report.Fail:
-		if c.Accepted {
+		if r.failed[c.ID] = true; c.Accepted {
 			r.printf("%s  %s", r.paint(unsure, "KNOWN"), text.Line(c.ID))
 		} else {
 			r.block(bad, "FAIL", c.ID, c)
@@ -124,6 +126,11 @@ func (r *Run) block(style lipgloss.Style, word, title string, c report.Check) {
 // Summary ends the run's output with the counts and the verdict.
 func (r *Run) Summary(run *report.Report) {
 	r.flush()
+	for _, c := range run.Checks {
+		if c.SeenIn != "" && !r.failed[c.ID] {
+			r.show(c)
+		}
+	}
 	r.policyTables(run)
 	r.network(run.Network)
 	for _, stale := range run.Stale {
