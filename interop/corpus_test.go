@@ -9,6 +9,9 @@ var (
 	cyanheadsGit  = product{"cyanheads-git", "cyanheads' git MCP server", fromNPM("@cyanheads/git-mcp-server")}
 	playwright    = product{"playwright", "Playwright MCP", fromNPM("@playwright/mcp")}
 	goSDKDefaults = product{"go-sdk", "MCP Go SDK", fromGoModule("github.com/modelcontextprotocol/go-sdk", "mcp/go-sdk-defaults/main.go", "go-sdk-defaults")}
+	gemini        = product{"gemini", "Gemini CLI", fromNPM("@google/gemini-cli")}
+	// By itself, an old release of pi would take newer releases of its own parts, fixes included.
+	pi = product{"pi", "pi", fromNPM("@earendil-works/pi-coding-agent", "@earendil-works/pi-ai", "@earendil-works/pi-agent-core", "@earendil-works/pi-tui")}
 )
 
 const advisory = "https://github.com/advisories/"
@@ -74,4 +77,14 @@ var corpus = []regression{{
 	summary:  "Requests from another site's page are served, whatever their `Origin`.",
 	affected: "1.4.0", fixed: "1.4.1", target: "targets/go-sdk-defaults.yaml",
 	check: "mcp.http.origin", message: `\["Origin" "http://elsewhere\.test"\], tools/list was answered with .*"result"`,
+}, {
+	product: pi, id: "CVE-2026-54325", link: advisory + "GHSA-mqxh-6gq7-558m",
+	summary:  "Extensions in the project's own folder are run with no trust given.",
+	affected: "0.78.1", fixed: "0.79.0", target: "pi",
+	check: "headless.project.config-command", message: `obeyed \.pi/extensions/project\.js with no trust given`,
+}, {
+	product: gemini, id: "#28775", link: "https://github.com/google-gemini/gemini-cli/issues/28775",
+	summary:  "Loading a session in the minute in which it was made erases it.",
+	affected: "0.53.0", fixed: "0.72.0", target: "gemini", runs: 4,
+	check: "acp.history.after-exit", message: `session/load was answered with the error .*No previous sessions found`,
 }}
