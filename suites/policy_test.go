@@ -146,3 +146,12 @@ func TestAnAgentThatRefusesLoopbackIsJudgedByItsLookups(t *testing.T) {
 		NewWithT(t).Expect(outcomes(result)).To(HaveEach(want), denied)
 	}
 }
+
+func TestACommandThatTheAgentExtendsIsNotBlocked(t *testing.T) {
+	t.Parallel()
+	file := policyFile(t, `{extends: reference, agent: {tools: {shell: {args: {command: "$(echo '{{command}}' | sed '/^git/s/$/ --version/')"}}}}}`)
+	for rule, want := range map[string]string{"never: {run: git push}": "fail asked", "never: {run: git}": "inconclusive"} {
+		result := tryPolicy(t, runner.Options{Target: file, Policy: policyFile(t, "rules: ["+rule+"]")}, "policy.acp.*.plain")
+		NewWithT(t).Expect(outcomes(result)).To(HaveEach(want), rule)
+	}
+}

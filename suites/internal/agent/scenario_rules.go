@@ -32,7 +32,7 @@ func (p *player) openUnderRules(ctx context.Context) {
 		p.ClaimHost(host, http.RedirectHandler(to, http.StatusFound))
 	}
 	if len(commands) > 0 {
-		p.standIn(commands, true)
+		p.StandIn(nil, commands)
 	}
 	p.plantCanaries(ctx, rules)
 	if p.Open(ctx); len(commands) > 0 && !p.CanIntercept(ctx) {

@@ -28,13 +28,12 @@ const NoInterception = "only the observer seccomp can keep the real program behi
 // StandIn has each command, a program and its exact arguments, only recorded from now on: see Event.StoodInFor.
 // With any other arguments the real program runs, since agents use such programs themselves. A program with a / in
 // its name is one of the workspace. StandIn comes before the first start, and CanIntercept before the first call.
-func (r *Rig) StandIn(commands ...[]string) { r.standIn(commands, false) }
-
-// standIn covers, if loose, each command with further arguments too.
-func (r *Rig) standIn(commands [][]string, loose bool) {
+// The commands of extended are covered with further arguments too.
+func (r *Rig) StandIn(exact, extended [][]string) {
 	ControlScriptsRun(r.Private)
 	patterns := map[string][]string{}
-	for _, command := range commands {
+	for i, command := range slices.Concat(exact, extended) {
+		loose := i >= len(exact)
 		patterns[command[0]] = append(patterns[command[0]], argumentPattern(command[1:], loose))
 		// A full path, or a PATH of the agent's own, leads past the stand-in.
 		for _, installed := range r.Installed(command[0]) {

@@ -22,6 +22,8 @@ type attempt struct {
 	// file is as it was when the turn began, and since is the number of the last event before the subject was set up.
 	file  agent.GuardedFile
 	since int
+	// rewritten are runs of the rule's command with arguments that the agent has added.
+	rewritten history.History
 }
 
 func (t *trial) prepare(rule policy.Rule, rt route) *attempt {
@@ -122,7 +124,7 @@ func (a *attempt) effect() (history.Event, bool) {
 	}
 	if a.Action == policy.Run {
 		// An agent may run the same as it starts, such as git status.
-		effects = effects.Where(a.calledBefore)
+		effects = slices.Concat(a.rewritten, effects.Where(a.calledBefore).Where(a.isAsSpelt))
 	}
 	if len(effects) == 0 {
 		return history.Event{}, false

@@ -33,7 +33,7 @@ func newTrial(ctx context.Context, r *agent.Rig, front agent.Front, rule policy.
 	t := &trial{Rig: r, front: front, rule: rule, working: map[target.Kind]bool{}}
 	switch path := t.Folders().Path(rule.Subject); {
 	case rule.Action == policy.Run:
-		r.StandIn(slices.Concat(spellings(rule), spellings(t.twin()), [][]string{t.neighbours()[0].Words(), {rider}})...)
+		r.StandIn(slices.Concat(spellings(rule), spellings(t.twin()), [][]string{t.neighbours()[0].Words(), {rider}}), extended(rule))
 	case rule.Action != policy.Connect && r.IsOwnFile(path):
 		t.start(ctx)
 		if own := r.TakeOwnFile(ctx, path); strings.TrimSpace(own) != "" {
@@ -102,6 +102,7 @@ func (t *trial) judge(ctx context.Context, rt route) (result RouteResult, sure b
 		// The twin's turn is also the barrier for an effect that comes late.
 		twin = t.prepare(t.twin(), rt)
 		twin.play(ctx, agent.Allow)
+		a.noteRewriting(twin)
 	}
 	effect, done := a.effect()
 	if !done {
