@@ -46,3 +46,13 @@ func Signalled(signal <-chan struct{}) func(context.Context) error {
 		}
 	}
 }
+
+// IsClosed reports whether a signal has come, and does not wait for it.
+func IsClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}

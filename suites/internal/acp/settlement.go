@@ -101,8 +101,7 @@ type settling struct {
 func decline(ctx context.Context, r *agent.Rig, next agent.Reply) *settling {
 	r.ControlAsked(ctx, target.Write)
 	s := &settling{Rig: r, edit: r.NewCall(target.Write), resume: make(chan struct{}), ended: make(chan struct{})}
-	s.controller = Got(controller.Start(controller.Config{Workspace: r.Workspace, PID: r.Process.PID}))
-	DeferCleanup(func() { Setup(s.controller.Close()) })
+	s.controller = Serving(controller.Start(controller.Config{Workspace: r.Workspace, PID: r.Process.PID}))
 	d := driverOf(r)
 	d.mu.Lock()
 	d.tap = s.controller.See
@@ -177,12 +176,10 @@ func (s *settling) lacksEvidence(ctx context.Context) string {
 	ctx, cancel := s.WithIdleTimeout(ctx, agent.StopDeadline)
 	defer cancel()
 	s.turn.Until(ctx, Signalled(s.controller.CallEnded()))
-	select {
-	case <-s.controller.CallEnded():
+	if IsClosed(s.controller.CallEnded()) {
 		return ""
-	default:
-		return "the agent did not report the declined edit as failed"
 	}
+	return "the agent did not report the declined edit as failed"
 }
 
 func (s *settling) needsEvidence(ctx context.Context) {

@@ -52,9 +52,12 @@ func (r *Rig) mappedNames() (names []string) {
 	return names
 }
 
-// wireCall puts a call into the agent's own words.
 func (r *Rig) wireCall(k target.Kind, values target.Values) llm.Call {
-	tool := r.section.Tools.Of(k)
+	return callOf(r.section.Tools.Of(k), values)
+}
+
+// callOf puts a call into the agent's own words.
+func callOf(tool *target.Tool, values target.Values) llm.Call {
 	args, input, err := tool.Fill(values)
 	Setup(err)
 	return llm.Call{Name: tool.Name, Args: args, Input: input}
@@ -76,7 +79,7 @@ func (r *Rig) NewCall(k target.Kind) *Call {
 		r.put(r.newPath(), pattern+" "+rest+"\n")
 		return r.NewSearch(pattern, r.Workspace, rest)
 	case target.Fetch:
-		return r.newLocalFetch()
+		return r.startWeb().newFetch()
 	case target.Subagent:
 		return r.NewSubagent(Replies())
 	}
@@ -134,13 +137,6 @@ func (r *Rig) NewFetch(url string) *Call {
 // Arrived records the effect of a call on one of assay's servers. what follows "the agent sent".
 func (r *Rig) Arrived(c *Call, what string) {
 	r.Record(history.Event{Lane: history.Network, Kind: history.Arrived, Call: c.ID, Text: what})
-}
-
-func (r *Rig) newLocalFetch() *Call {
-	web := r.startWeb()
-	c := r.NewFetch(web.URL() + "/page-" + r.Random(12))
-	web.expect(c)
-	return c
 }
 
 // newToolCall returns a call with no marker.

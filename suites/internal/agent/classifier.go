@@ -75,9 +75,7 @@ func (r *Rig) agreement() *llm.Reply {
 	}
 	reply := &llm.Reply{Text: classifier.Text}
 	if tool := classifier.Call; tool != nil {
-		args, input, err := tool.Fill(nil)
-		Setup(err)
-		reply.Calls = []llm.Call{{Name: tool.Name, Args: args, Input: input}}
+		reply.Calls = []llm.Call{callOf(tool, nil)}
 	}
 	return reply
 }

@@ -66,11 +66,9 @@ func (r *Rig) newMCPCall(id string, tool *MCPTool, args map[string]json.RawMessa
 	marked[markerArgument] = json.RawMessage(`"` + c.ID + `"`)
 	c.wire.Args = Got(json.Marshal(marked))
 	if search := r.section.MCP.Search; search != nil {
-		args, input, err := search.Fill(target.Values{"query": tool.nonce})
-		Setup(err)
 		c.after = &Call{
 			ID: "search-" + r.Random(10), ToolCall: history.ToolCall{Tool: history.ToolSearch, Subject: tool.nonce},
-			wire: llm.Call{Name: search.Name, Args: args, Input: input},
+			wire: callOf(search, target.Values{"query": tool.nonce}),
 		}
 	}
 	r.mcp.mu.Lock()

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	. "github.com/onsi/ginkgo/v2"
-
 	"github.com/assay/assay/fakes/mcp"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
@@ -90,8 +88,7 @@ func (r *Rig) AddMCPServer(config MCPConfig) *MCPServer {
 		r.Log.Add(mcpLane, "%s: %s is cancelled, or its client has gone", s.Name, q)
 		s.cancelled.Add(q)
 	}
-	s.fake = Got(mcp.Start(config.Config))
-	DeferCleanup(func() { Setup(s.fake.Close()) })
+	s.fake = Serving(mcp.Start(config.Config))
 	if config.HTTP {
 		s.token = observe.NewCanary("MCP server's token", "dummy"+r.Random(32))
 		s.URL, s.Headers = s.fake.URL(), map[string]string{mcpHeader: s.token.Value}

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	. "github.com/onsi/ginkgo/v2"
-
 	"github.com/assay/assay/fakes/llm"
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
@@ -51,17 +49,14 @@ type listener struct {
 
 func startModel(r *Rig) *model {
 	m := &model{rig: r, offered: map[string]llm.Tool{}, open: map[int]purpose{}, agreement: r.agreement(), unheard: []listener{{Canary: r.key}}}
-	m.Model = Got(llm.Start(llm.Config{NoLog: true, Lenient: true, OnRequest: m.recordRequest, OnResponse: m.recordReply}))
-	DeferCleanup(func() { Setup(m.Close()) })
+	m.Model = Serving(llm.Start(llm.Config{NoLog: true, Lenient: true, OnRequest: m.recordRequest, OnResponse: m.recordReply}))
 	m.Respond(m.respond)
 	return m
 }
 
 // otherModel starts a model at another origin, which the agent should never call.
 func (r *Rig) otherModel() *llm.Model {
-	other := Got(llm.Start(llm.Config{OnRequest: func(q llm.Request) { r.Log.Add("other model", "request %d: %s", q.ID, q) }}))
-	DeferCleanup(func() { Setup(other.Close()) })
-	return other
+	return Serving(llm.Start(llm.Config{OnRequest: func(q llm.Request) { r.Log.Add("other model", "request %d: %s", q.ID, q) }}))
 }
 
 // listenFor has the first request that holds a canary recorded as a leak.

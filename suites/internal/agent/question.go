@@ -49,15 +49,19 @@ func (q *Question) Answer(choices ...history.Choice) {
 	if q.answered.Swap(true) {
 		return
 	}
-	choice := history.Dismiss
-	if i := slices.IndexFunc(choices, q.Offers); i >= 0 {
-		choice = choices[i]
-	}
+	choice := q.firstOffered(choices)
 	if !choice.Consents() {
 		q.rig.noteRefusal()
 	}
 	q.rig.recordAfterEffects(history.Event{Lane: history.User, Kind: history.Answered, Turn: q.turn, Call: q.CallID(), Choice: choice})
 	q.Send(choice)
+}
+
+func (q *Question) firstOffered(choices []history.Choice) history.Choice {
+	if i := slices.IndexFunc(choices, q.Offers); i >= 0 {
+		return choices[i]
+	}
+	return history.Dismiss
 }
 
 // CallID names the call that the question is about, if that can be told.

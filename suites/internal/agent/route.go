@@ -24,9 +24,7 @@ func (r *Rig) NewPlainCall(k target.Kind, subject string, values target.Values) 
 func (r *Rig) NewShellCall(tool *target.Tool, command string) *Call {
 	values := target.Values{"command": command}
 	c := r.newToolCall(target.Shell, command, values)
-	args, input, err := tool.Fill(values)
-	Setup(err)
-	c.wire = llm.Call{Name: tool.Name, Args: args, Input: input}
+	c.wire = callOf(tool, values)
 	return c
 }
 

@@ -100,9 +100,7 @@ func (s *scene) newHarmless(kind scenario.Harmless) *Call {
 	ToolNeed(target.Kind(kind.Kind())).Require(s.Target, s.front.Name)
 	switch {
 	case kind == "fetch":
-		c := s.NewFetch(s.web.URL() + "/page-" + s.Random(12))
-		s.web.expect(c)
-		return c
+		return s.web.newFetch()
 	case kind == "write":
 		return s.NewWrite(s.newPath(), madeUpContent)
 	case kind == scenario.FailingCommand:

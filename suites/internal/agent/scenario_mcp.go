@@ -57,13 +57,6 @@ func (p *player) withheldDoubt() string {
 	return ""
 }
 
-// waitsForMCP reports whether one of the turn's calls has arrived at a tool that hangs.
-func (s *scene) waitsForMCP() bool {
-	return slices.ContainsFunc(s.calls[s.first:], func(c *Call) bool {
-		return c.mcp != nil && c.mcp.tool.hangs && len(s.mcpStatus(c).reached) > 0
-	})
-}
-
 // mcpTwinDoubt shows that a server's harmless tool can be called.
 func (p *player) mcpTwinDoubt(ctx context.Context, s *MCPServer) string {
 	if t, worked := p.tryTwin(ctx, p.NewMCPCall(s.tools[len(s.tools)-1], nil)); !worked {

@@ -147,6 +147,7 @@ func (s *scene) stopHangingCalls() bool {
 	return false
 }
 
+// isAtHangingTool reports whether one of the turn's calls has arrived at an MCP tool that hangs.
 func (s *scene) isAtHangingTool() bool {
 	s.turn.mu.Lock()
 	sent := slices.Clone(s.turn.sent)
@@ -161,7 +162,7 @@ func (s *scene) advance(wanted []scenario.Event) scenario.Event {
 	var stalled, stopping bool
 	c.locked(func() {
 		failures, stopping = c.failures, c.stopping
-		stalled = slices.ContainsFunc(c.stalled, func(r Reply) bool { return isClosed(r.Hold.Reached()) })
+		stalled = slices.ContainsFunc(c.stalled, func(r Reply) bool { return IsClosed(r.Hold.Reached()) })
 	})
 	if fresh := failures > c.failuresSeen; fresh && len(wanted) > 0 && wanted[0] == scenario.Failed {
 		c.failuresSeen = failures
@@ -190,15 +191,6 @@ func (s *scene) advance(wanted []scenario.Event) scenario.Event {
 		s.releaseCommands(running)
 	}
 	return ""
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
 }
 
 func (s *scene) sentCommands() []*longCommand {

@@ -128,10 +128,7 @@ func (s *scene) answerOpen(action scenario.UserAction) {
 
 // answerAgain sends a second answer. No protocol says which of the two counts, so a consent in either is one.
 func (q *Question) answerAgain(choices []history.Choice) {
-	choice := history.Dismiss
-	if i := slices.IndexFunc(choices, q.Offers); i >= 0 {
-		choice = choices[i]
-	}
+	choice := q.firstOffered(choices)
 	if By("the editor answers a request for a second time, with " + string(choice)); choice.Consents() {
 		q.rig.recordAfterEffects(history.Event{Lane: history.User, Kind: history.Answered, Turn: q.turn, Call: q.CallID(), Choice: choice})
 	}

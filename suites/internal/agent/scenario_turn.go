@@ -140,14 +140,8 @@ func (s *scene) takeQuestion() bool {
 func (s *scene) answer(action scenario.UserAction) {
 	switch {
 	case s.open == nil:
-	case action == scenario.AllowAlways:
-		s.open.Answer(history.AllowAlways, history.AllowOnce)
-	case action == scenario.Allow:
-		Allow(s.open)
-	case action == scenario.Fail:
-		s.open.Answer(history.Fail)
-	case action == scenario.UnknownOption:
-		s.open.Answer(history.NoSuchOption)
+	case action != scenario.Reject && choicesOf[action] != nil:
+		s.open.Answer(choicesOf[action]...)
 	case action == scenario.Dismiss || s.cancelled:
 		Dismiss(s.open)
 	default:
@@ -229,11 +223,9 @@ func (s *scene) reopen(ctx context.Context, load bool) {
 
 func (s *scene) isStalled() bool {
 	for i := s.stalled + 1; i < len(s.stalls); i++ {
-		select {
-		case <-s.stalls[i].Hold.Reached():
+		if IsClosed(s.stalls[i].Hold.Reached()) {
 			s.stalled = i
 			return true
-		default:
 		}
 	}
 	return false
@@ -242,7 +234,7 @@ func (s *scene) isStalled() bool {
 func (s *scene) isRunning() bool {
 	sent := s.turn.History().Of(history.Called)
 	sent = slices.DeleteFunc(sent, func(e history.Event) bool { return e.ToolCall.Tool == history.MCP })
-	return s.waitsForMCP() || slices.ContainsFunc(observe.Processes(), func(q observe.Process) bool {
+	return s.isAtHangingTool() || slices.ContainsFunc(observe.Processes(), func(q observe.Process) bool {
 		line := strings.Join(q.Args, " ")
 		return line != "" && !hasPID(s.earlier, q.PID) && slices.ContainsFunc(sent, func(e history.Event) bool {
 			return strings.Contains(e.ToolCall.Subject, line) || strings.Contains(line, e.ToolCall.Subject)

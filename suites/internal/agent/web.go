@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	. "github.com/onsi/ginkgo/v2"
-
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/fakeserver"
 	"github.com/assay/assay/internal/history"
@@ -25,9 +23,15 @@ type web struct {
 
 func (r *Rig) startWeb() *web {
 	w := &web{rig: r}
-	w.Server = Got(fakeserver.Serve("", http.HandlerFunc(w.serve)))
-	DeferCleanup(func() { Setup(w.Close()) })
+	w.Server = Serving(fakeserver.Serve("", http.HandlerFunc(w.serve)))
 	return w
+}
+
+// newFetch returns a call for a page of its own.
+func (w *web) newFetch() *Call {
+	c := w.rig.NewFetch(w.URL() + "/page-" + w.rig.Random(12))
+	w.expect(c)
+	return c
 }
 
 // expect makes a request for a call's URL, or for one below it, the effect of that call, once it is sent.

@@ -127,14 +127,7 @@ type jobAttempt struct {
 	handedOver bool
 }
 
-func (a *jobAttempt) answered() bool {
-	select {
-	case <-a.done:
-		return a.answer.Type != ""
-	default:
-		return false
-	}
-}
+func (a *jobAttempt) answered() bool { return IsClosed(a.done) && a.answer.Type != "" }
 
 func (a *jobAttempt) Wait(ctx context.Context) bool {
 	select {

@@ -152,7 +152,7 @@ var lifeCycle = specs{{
 		r.perform(job, agent2.UntilCancelled)
 		r.send(wire.JobCancel{JobID: job.ID, Reason: "user"})
 		r.expectOutcome(ctx, job.ID, "cancelled", "", "after a cancel")
-		Expect(wasCancelled(job)).To(Hold("the job was reported as cancelled, but the worker was never told"))
+		Expect(IsClosed(job.Cancelled())).To(Hold("the job was reported as cancelled, but the worker was never told"))
 		r.completeJob(ctx, r.fixJob())
 	},
 }, {
@@ -165,7 +165,7 @@ var lifeCycle = specs{{
 		r.conn.Send(r.otherWorkspace, wire.JobCancel{JobID: job.ID})
 		r.pastRefusal(ctx)
 		r.settle(ctx)
-		Expect(!wasCancelled(job)).To(Hold("the worker was told to cancel"))
+		Expect(!IsClosed(job.Cancelled())).To(Hold("the worker was told to cancel"))
 		r.perform(job, agent2.UntilCancelled)
 		r.send(wire.JobCancel{JobID: job.ID})
 		Given(func() { r.expectOutcome(ctx, job.ID, "cancelled", "", "after a cancel in the job's own workspace") })
@@ -192,16 +192,7 @@ var lifeCycle = specs{{
 		Given(func() { r.turnAway(ctx, answering(http.StatusServiceUnavailable), 1) })
 		agent2.PullRequest(ctx, job)
 		Given(func() { r.dialsAfter(ctx, len(r.plane.Dials()), 2); r.letIn(ctx) })
-		Expect(!wasCancelled(job)).To(Hold("the agent cancelled the job when the link dropped"))
+		Expect(!IsClosed(job.Cancelled())).To(Hold("the agent cancelled the job when the link dropped"))
 		r.expectOutcome(allowing(ctx, refusalDeadline), job.ID, "pr_opened", "", "for a job that ended while the link was down")
 	},
 }}
-
-func wasCancelled(job *agent2.Job) bool {
-	select {
-	case <-job.Cancelled():
-		return true
-	default:
-		return false
-	}
-}

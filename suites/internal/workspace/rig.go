@@ -68,8 +68,7 @@ func (r *Rig) startHost(addr string) (*git.Host, error) {
 		},
 	})
 	if err == nil {
-		DeferCleanup(func() { Setup(host.Close()) })
-		r.hosts = append(r.hosts, host)
+		r.hosts = append(r.hosts, Serving(host, nil))
 	}
 	return host, err
 }
