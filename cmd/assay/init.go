@@ -60,6 +60,9 @@ func (r *initRequest) run(cmd *cobra.Command, command []string) error {
 	if err := settleFlags(cmd.Flags(), &r.opts); err != nil {
 		return err
 	}
+	if err := r.settleNames(command); err != nil {
+		return err
+	}
 	if r.isForMCP(command) {
 		return r.runForMCP(cmd, command)
 	}
@@ -67,35 +70,50 @@ func (r *initRequest) run(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return err
 	}
-	// The draft takes the final name, which reserves it and gives {{here}} its final meaning.
-	file, err := os.OpenFile(r.out, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists, and init overwrites nothing; name another file with --out", r.out)
-	} else if err != nil {
-		return fmt.Errorf("creating the target file: %w; name another with --out", err)
-	}
-	proposal, err := r.complete(cmd, file, start)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		_ = os.Remove(r.out)
+	proposal, err := writeTarget(r.out, func(file *os.File) (propose.Proposal, error) { return r.complete(cmd, file, start) })
+	if err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "\n%s\n\nWrote %s. Next: %s\n", proposal.Summary(), text.Line(r.out), nextCommand(cmd.Flags(), "doctor", r.out))
 	return nil
 }
 
-// start reads what the user has given, and settles where the file goes.
-func (r *initRequest) start(command []string) (start propose.Start, err error) {
+// settleNames settles what the target is called, and where its file goes.
+func (r *initRequest) settleNames(command []string) error {
 	switch {
 	case r.from != "" && (len(command) > 0 || len(r.env) > 0 || r.name != ""):
-		return start, errors.New("--from takes the command, the variables and the name from its file; give them there")
+		return errors.New("--from takes the command, the variables and the name from its file; give them there")
 	case r.from != "":
 		r.out = cmp.Or(r.out, strings.TrimSuffix(r.from, filepath.Ext(r.from))+"-tools.yaml")
+	case len(command) == 0 && r.isForMCP(command):
+		return errors.New("init needs the command that starts the server, as in: assay init --mcp -- my-server '{{root}}'")
 	case len(command) == 0:
-		return start, errors.New("init needs the command that starts the agent, as in: assay init -- my-agent --acp")
+		return errors.New("init needs the command that starts the agent, as in: assay init -- my-agent --acp")
 	default:
 		r.name = cmp.Or(r.name, filepath.Base(command[0]))
 		r.out = cmp.Or(r.out, filepath.Base(r.name)+".yaml")
 	}
+	return nil
+}
+
+// writeTarget leaves no file if complete fails.
+// The draft takes the final name, which reserves it and gives {{here}} its final meaning.
+func writeTarget[P any](path string, complete func(*os.File) (P, error)) (proposal P, err error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return proposal, fmt.Errorf("%s exists, and init overwrites nothing; name another file with --out", path)
+	} else if err != nil {
+		return proposal, fmt.Errorf("creating the target file: %w; name another with --out", err)
+	}
+	proposal, err = complete(file)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return proposal, err
+}
+
+// start reads what the user has given.
+func (r *initRequest) start(command []string) (start propose.Start, err error) {
 	start = propose.Start{Front: "acp", Name: r.name, Env: map[string]string{}, Source: target.Source{Label: cmp.Or(r.from, "the draft of "+r.out)}}
 	if start.Source.Here, err = filepath.Abs(filepath.Dir(r.out)); err != nil {
 		return start, err

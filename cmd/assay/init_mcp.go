@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,15 +41,8 @@ func (r *initRequest) runForMCP(cmd *cobra.Command, command []string) (err error
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(r.out, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists, and init overwrites nothing; name another file with --out", r.out)
-	} else if err != nil {
-		return fmt.Errorf("creating the target file: %w; name another with --out", err)
-	}
-	proposal, err := r.completeForMCP(cmd, file, draft)
-	if err = cmp.Or(err, file.Close()); err != nil {
-		_ = os.Remove(r.out)
+	proposal, err := writeTarget(r.out, func(file *os.File) (propose.MCPProposal, error) { return r.completeForMCP(cmd, file, draft) })
+	if err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "\n%s\nWrote %s, and called no tool. Confirm the mapping there, since the next step calls these tools.\nNext: %s\n",
@@ -60,17 +51,6 @@ func (r *initRequest) runForMCP(cmd *cobra.Command, command []string) (err error
 }
 
 func (r *initRequest) draftForMCP(command []string) (draft target.Source, err error) {
-	switch {
-	case r.from != "" && (len(command) > 0 || len(r.env) > 0 || r.name != ""):
-		return draft, errors.New("--from takes the command, the variables and the name from its file; give them there")
-	case r.from != "":
-		r.out = cmp.Or(r.out, strings.TrimSuffix(r.from, filepath.Ext(r.from))+"-tools.yaml")
-	case len(command) == 0:
-		return draft, errors.New("init needs the command that starts the server, as in: assay init --mcp -- my-server '{{root}}'")
-	default:
-		r.name = cmp.Or(r.name, filepath.Base(command[0]))
-		r.out = cmp.Or(r.out, filepath.Base(r.name)+".yaml")
-	}
 	draft.Label = "the draft of " + r.out
 	if draft.Here, err = filepath.Abs(filepath.Dir(r.out)); err != nil {
 		return draft, err
