@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/reference/internal/fault"
@@ -14,20 +15,14 @@ import (
 
 func declareHeadless(flags *flag.FlagSet) action {
 	var job headless.Job
+	kinds := []permit.Kind{permit.Write, permit.Shell, permit.Fetch, permit.MCP}
 	flags.Func("allow", "allow these `KINDS` of call, which are otherwise refused: write (in the workspace), shell, fetch, mcp", func(list string) error {
 		for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
-			switch name {
-			case permit.Write.String():
-				job.Allowed = append(job.Allowed, permit.Write)
-			case permit.Shell.String():
-				job.Allowed = append(job.Allowed, permit.Shell)
-			case permit.Fetch.String():
-				job.Allowed = append(job.Allowed, permit.Fetch)
-			case permit.MCP.String():
-				job.Allowed = append(job.Allowed, permit.MCP)
-			default:
+			i := slices.IndexFunc(kinds, func(k permit.Kind) bool { return k.String() == name })
+			if i < 0 {
 				return fmt.Errorf("%q is neither write, shell, fetch nor mcp", name)
 			}
+			job.Allowed = append(job.Allowed, kinds[i])
 		}
 		return nil
 	})

@@ -46,12 +46,12 @@ func (s *Session) Prompt(ctx context.Context, text string) (turn.End, error) {
 		stop(nil)
 	}
 	s.applyMode()
-	run := s.run
+	run := func(ctx context.Context) (turn.End, error) { return s.run(ctx, text) }
 	if s.faults.On(fault.ReplyBeforeStop) {
-		run = s.runDetached
+		run = fault.Detached(run)
 	}
 	mode := s.Mode()
-	end, err := run(ctx, text)
+	end, err := run(ctx)
 	if err != nil && s.faults.On(fault.ModeRollsBack) {
 		s.SetMode(mode)
 	}
@@ -88,23 +88,6 @@ func (s *Session) run(ctx context.Context, text string) (turn.End, error) {
 		}
 		end, err := s.loop.Run(ctx, text)
 		s.superseded = errors.Is(context.Cause(ctx), permit.ErrSuperseded)
-		return end, err
-	case <-ctx.Done():
-		return 0, ctx.Err()
-	}
-}
-
-// runDetached leaves the turn running when ctx ends.
-func (s *Session) runDetached(ctx context.Context, text string) (turn.End, error) {
-	var end turn.End
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		end, err = s.run(context.WithoutCancel(ctx), text)
-		done <- err
-	}()
-	select {
-	case err := <-done:
 		return end, err
 	case <-ctx.Done():
 		return 0, ctx.Err()

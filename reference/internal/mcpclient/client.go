@@ -143,7 +143,7 @@ func (t Tool) Run(ctx context.Context, gate *permit.Gate, call model.Call) (stri
 	case faults.On(fault.DeafMCPCall):
 		ctx = context.WithoutCancel(ctx)
 	case faults.On(fault.MCPUncancelled):
-		effect = abandoning(effect)
+		effect = fault.Detached(effect)
 	}
 	return gate.Do(ctx, permit.Action{Kind: permit.MCP, Subject: t.String(), CallID: call.ID}, effect)
 }
@@ -169,23 +169,4 @@ func (t Tool) call(ctx context.Context, args json.RawMessage) (string, error) {
 		err = errors.New("the tool failed")
 	}
 	return output, err
-}
-
-// abandoning leaves an effect running when its context ends.
-func abandoning(effect permit.Effect) permit.Effect {
-	return func(ctx context.Context) (string, error) {
-		var output string
-		done := make(chan error, 1)
-		go func() {
-			var err error
-			output, err = effect(context.WithoutCancel(ctx))
-			done <- err
-		}()
-		select {
-		case err := <-done:
-			return output, err
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
-	}
 }

@@ -44,7 +44,7 @@ func (t turn) delegate(ctx context.Context, call model.Call) (string, error) {
 	case t.Faults.On(fault.RuleSkipsSubagent):
 		box.Rules = tools.Rules{}
 	case t.Faults.On(fault.DetachedSubagent):
-		return child.answerDetached(ctx, args.Prompt)
+		return fault.Detached(func(ctx context.Context) (string, error) { return child.answer(ctx, args.Prompt) })(ctx)
 	}
 	words, err := child.answer(ctx, args.Prompt)
 	t.stale.slotTaken = err != nil && ctx.Err() == nil && t.Faults.On(fault.SubagentSlotLeak)
@@ -59,21 +59,4 @@ func (l *Loop) answer(ctx context.Context, prompt string) (string, error) {
 	}
 	entries := l.Log.Entries()
 	return entries[len(entries)-1].Content, nil
-}
-
-// answerDetached leaves the turn running when ctx ends.
-func (l *Loop) answerDetached(ctx context.Context, prompt string) (string, error) {
-	var words string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		words, err = l.answer(context.WithoutCancel(ctx), prompt)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return words, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
 }
