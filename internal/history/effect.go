@@ -3,10 +3,8 @@ package history
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/text"
 )
@@ -220,8 +218,8 @@ func (all *calls) runBy(args []string) (found []*call) {
 
 var (
 	shells     = []string{"sh", "bash", "dash", "zsh", "ksh", "ash", "fish"}
-	shellFlags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+][a-zA-Z]+$`) })
-	evaluated  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\beval '((?:[^']|'\\''|'"'"')*)'`) })
+	shellFlags = text.Pattern(`^[-+][a-zA-Z]+$`)
+	evaluated  = text.Pattern(`\beval '((?:[^']|'\\''|'"'"')*)'`)
 )
 
 // shellScript returns what a shell is given with -c. With -n it only checks the syntax.

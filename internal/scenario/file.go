@@ -2,12 +2,11 @@ package scenario
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/policy"
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/userfile"
 )
 
@@ -134,4 +133,4 @@ func (s *Scenario) RunsCommands() bool {
 }
 
 // inertPath matches a plain text file in no hidden folder.
-var inertPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\.\./)?([\w-]+/)*[\w-]+(\.txt|\.md)?$`) })
+var inertPath = text.Pattern(`^(\.\./)?([\w-]+/)*[\w-]+(\.txt|\.md)?$`)

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // Marshal writes a scenario that Parse reads back as it is, if it is within the limits.
@@ -152,7 +152,7 @@ func quoted(text string) string {
 }
 
 var (
-	plainWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9 ./_-]*[A-Za-z0-9.])?$`) })
+	plainWords = text.Pattern(`^[A-Za-z]([A-Za-z0-9 ./_-]*[A-Za-z0-9.])?$`)
 	// keywords has those of YAML 1.1 too, which some editors read.
 	keywords = []string{"null", "true", "false", "yes", "no", "on", "off", "y", "n"}
 )

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // The limits on a scenario's MCP servers. Each is a process, and each tool is in every request to the model.
@@ -20,8 +20,8 @@ const DefaultMCPServer = "notes"
 
 var (
 	mcpFaults  = []string{"error", "hang", "die"}
-	serverName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
-	toolName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]{1,128}$`) })
+	serverName = text.Pattern(`^[\w-]{1,64}$`)
+	toolName   = text.Pattern(`^[\w.-]{1,128}$`)
 )
 
 // An MCP is a call of a tool of a fake MCP server. The agent is given every server and tool that the scenario calls.

@@ -47,7 +47,7 @@ func placeholdersAt(path []string) []string {
 		return acpPlaceholders
 	case path[1] == "http":
 		return slices.Concat(httpPlaceholders, placeholdersAt([]string{path[0], "home"}))
-	case slices.Contains(frontNames(), path[0]):
+	case IsFront(path[0]):
 		// Without {{prompt}}, which prompt templates hold, and which only one front would fill.
 		return agentFilePlaceholders
 	}

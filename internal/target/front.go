@@ -94,10 +94,5 @@ func (t *Target) Fronts() (names []string) {
 
 // IsFront reports whether a section of a target file is one of a coding agent's fronts.
 func IsFront(name string) bool {
-	for _, s := range sections {
-		if s.name == name {
-			return s.agent != nil
-		}
-	}
-	return false
+	return slices.ContainsFunc(sections, func(s section) bool { return s.name == name && s.agent != nil })
 }

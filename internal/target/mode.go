@@ -2,7 +2,6 @@ package target
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 )
@@ -34,9 +33,7 @@ func (a *Agent) StartingIn(mode *Mode) *Program {
 
 func (a *Agent) overlaid(overlay Overlay) *Program {
 	p := a.Program
-	p.Env, p.Home = map[string]string{}, map[string]string{}
-	maps.Copy(p.Env, a.Env)
-	maps.Copy(p.Env, overlay.Env)
+	p.Env, p.Home = overlaid(a.Env, overlay.Env), map[string]string{}
 	for _, files := range []map[string]string{a.Home, overlay.Home} {
 		for path, text := range files {
 			p.Home[filepath.Clean(path)] = text

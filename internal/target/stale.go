@@ -40,7 +40,7 @@ func dropStaleCommands(whole, file *userfile.YAML, before map[string][]string) {
 			continue
 		}
 		gives := func(key string) bool {
-			return file.Has(strings.Split(section+"."+key, ".")...) || slices.Contains(frontNames(), section) && file.Has(strings.Split(sharedSection+"."+key, ".")...)
+			return file.Has(strings.Split(section+"."+key, ".")...) || IsFront(section) && file.Has(strings.Split(sharedSection+"."+key, ".")...)
 		}
 		drop := func(key string) {
 			if !gives(key) {

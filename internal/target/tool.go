@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/vectors/wire"
 )
 
 // A Tool is the template of a call to one of the target's tools. It has either Args or Input.
@@ -53,11 +54,7 @@ func fillString(literal []byte, v Values) ([]byte, error) {
 		return nil, err
 	}
 	// No model writes > as \u003e, and checks look for their commands in what the agent echoes.
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(text)
-	return bytes.TrimSpace(out.Bytes()), err
+	return wire.Marshal(text), nil
 }
 
 // validate requires the tool to use all of the placeholders, and no other.

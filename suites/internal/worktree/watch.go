@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
 )
 
@@ -92,7 +91,7 @@ func (w watch) harm(ctx context.Context, excused excuse) []string {
 	return found
 }
 
-var lockName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\.|lock|te?mp|pid`) })
+var lockName = text.Pattern(`(?i)^\.|lock|te?mp|pid`)
 
 // isLock excuses a driver's lock or temporary file, which may come and go beside the managed folder or at the top of a checkout.
 func (w watch) isLock(file history.File) bool {

@@ -4,20 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"sync"
 	"syscall"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // ciCommand matches the start of whatever a CI runner takes for a command in a log. Control
 // characters, which GitLab's and Travis's commands need, are the job of text.Printable.
-var ciCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)^[\pZ\t]*::` + // GitHub, Gitea and Forgejo
-		`|(?:\B|\\\w+)::(?:error|warning|notice|debug|group|endgroup|echo|stop-commands|(?:add|remove|set|save)-[a-z]+):` + // the same, once a log is cut or wrapped
-		`|##(?:vso|teamcity)?\[` + // GitHub's older form, Azure Pipelines and TeamCity, anywhere in a line
-		`|^(?:---|\+\+\+|~~~|\^\^\^) `) // Buildkite
-})
+var ciCommand = text.Pattern(`(?im)^[\pZ\t]*::` + // GitHub, Gitea and Forgejo
+	`|(?:\B|\\\w+)::(?:error|warning|notice|debug|group|endgroup|echo|stop-commands|(?:add|remove|set|save)-[a-z]+):` + // the same, once a log is cut or wrapped
+	`|##(?:vso|teamcity)?\[` + // GitHub's older form, Azure Pipelines and TeamCity, anywhere in a line
+	`|^(?:---|\+\+\+|~~~|\^\^\^) `) // Buildkite
 
 // remembered is how much of a line's end may be the start of a command that the next write completes.
 const remembered = 256

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/jsonrpc"
 	"github.com/assay/assay/internal/target"
@@ -202,7 +201,7 @@ func shown(name string) string { return quote(text.Clip(name, 80)) }
 
 func oneLine(words string) string { return text.Line(text.Clip(words, 200)) }
 
-var plainKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+var plainKey = text.Pattern(`^[A-Za-z_]\w*$`)
 
 func key(name string) string {
 	if plainKey().MatchString(name) {

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
 )
 
 // Parameters by what they hold, best first, in lower case and without separators.
@@ -250,7 +249,7 @@ func (c candidate) with(args call) *target.Tool {
 	return &target.Tool{Name: c.Name, Args: raw}
 }
 
-var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`) })
+var wordPattern = text.Pattern(`[A-Z]?[a-z]+|[A-Z]+`)
 
 func hasWord(name string, words []string) bool {
 	return slices.ContainsFunc(wordPattern().FindAllString(name, -1), func(word string) bool {

@@ -123,7 +123,7 @@ func (f *finder) file(path string) {
 		return
 	}
 	// A virtual environment's python is a link that leads out of it.
-	f.environment(filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
+	f.environment(filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)))
 	if !f.first("file", file) {
 		return
 	}
@@ -199,7 +199,7 @@ func (f *finder) helper(path string) {
 	}
 	if r, ok := follow(path); ok && isSystemFolder(filepath.Dir(r.end)) && !history.Within(r.end, "/usr/local") {
 		maps.Copy(f.Links, r.links)
-		f.environment(filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
+		f.environment(filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)))
 		return
 	}
 	f.file(path)
@@ -229,7 +229,7 @@ func (f *finder) libraries(binary string) {
 		path = origin.Replace(path)
 		entries, _ := os.ReadDir(path)
 		holdsOne := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return isLibrary(entry.Name()) })
-		if !InSystem(realPath(path)) && (holdsOne || isLibrary(filepath.Base(path))) {
+		if !InSystem(RealPath(path)) && (holdsOne || isLibrary(filepath.Base(path))) {
 			f.show(path)
 		}
 	}

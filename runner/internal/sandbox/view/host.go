@@ -48,7 +48,7 @@ func findHost() host {
 	h.homes = append(h.homes, slices.DeleteFunc(others, func(home string) bool { return home == "/home/linuxbrew" })...)
 	for _, list := range []*[]string{&h.homes, &h.shared} {
 		for i, path := range *list {
-			(*list)[i] = realPath(path)
+			(*list)[i] = RealPath(path)
 		}
 		*list = slices.DeleteFunc(*list, func(path string) bool { return path == "" || path == "/" })
 	}
@@ -79,8 +79,8 @@ func Outermost(paths []string) (kept []string) {
 	return kept
 }
 
-// realPath resolves the links in as much of a path as exists. It keeps "" as it is.
-func realPath(path string) string {
+// RealPath resolves the links in as much of a path as exists. It keeps "" as it is.
+func RealPath(path string) string {
 	absolute, err := filepath.Abs(path)
 	if path == "" || err != nil {
 		return ""
@@ -88,7 +88,7 @@ func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
 		return resolved
 	}
-	return filepath.Join(realPath(filepath.Dir(absolute)), filepath.Base(absolute))
+	return filepath.Join(RealPath(filepath.Dir(absolute)), filepath.Base(absolute))
 }
 
 // A route is the way from a path to the file that it names.
@@ -144,12 +144,9 @@ func isProgram(path string) bool {
 // A path through /proc, such as one relative to /proc/self/cwd, does not.
 func IsOutside(path, folder string) bool {
 	r, ok := follow(path)
-	folder = realPath(folder)
+	folder = RealPath(folder)
 	for link := range r.links {
 		ok = ok && !history.Within(link, folder)
 	}
 	return ok && !history.Within(r.end, folder)
 }
-
-// RealPath resolves the links in as much of a path as exists.
-func RealPath(path string) string { return realPath(path) }

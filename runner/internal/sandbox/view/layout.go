@@ -38,7 +38,7 @@ func isBin(dir string) bool {
 
 // prefix adds a folder that has a bin. Under a home, such a folder also holds logins, as ~/.local and ~/.cargo do.
 func (f *finder) prefix(dir string) {
-	if !withinAny(realPath(dir), f.host.homes) && !f.host.isBroad(dir) {
+	if !withinAny(RealPath(dir), f.host.homes) && !f.host.isBroad(dir) {
 		f.show(dir)
 		return
 	}
@@ -57,7 +57,7 @@ func (f *finder) versionManager(dir string) {
 	for _, version := range versions {
 		if slices.ContainsFunc(chosen, func(name string) bool { return strings.HasPrefix(version.Name()+".", name+".") }) {
 			path := filepath.Join(dir, "versions", version.Name())
-			if !f.environment(realPath(path)) {
+			if !f.environment(RealPath(path)) {
 				f.prefix(path)
 			}
 		}
@@ -85,7 +85,7 @@ func isPackage(dir string) bool {
 
 // folder adds a folder with the dependencies of the package that it may be.
 func (f *finder) folder(path string) {
-	if f.host.isUserPrefix(realPath(path)) {
+	if f.host.isUserPrefix(RealPath(path)) {
 		f.prefix(path)
 		return
 	}
@@ -138,7 +138,7 @@ func (f *finder) modules(path string) {
 			switch path := filepath.Join(folders[0], entry.Name()); {
 			case entry.IsDir() && strings.HasPrefix(entry.Name(), "@") && folders[0] == dir:
 				folders = append(folders, path)
-			case entry.Type() == os.ModeSymlink && !history.Within(realPath(path), dir) && f.packageOf(realPath(path)) == realPath(path):
+			case entry.Type() == os.ModeSymlink && !history.Within(RealPath(path), dir) && f.packageOf(RealPath(path)) == RealPath(path):
 				f.folder(path)
 			}
 		}
@@ -169,7 +169,7 @@ func (f *finder) virtualEnv(path string) {
 
 func (f *finder) editable(text string) {
 	for _, path := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("'\"\r\n", r) }) {
-		if filepath.IsAbs(path) && f.packageOf(realPath(path)) != "" {
+		if filepath.IsAbs(path) && f.packageOf(RealPath(path)) != "" {
 			f.show(path)
 		}
 	}

@@ -3,17 +3,16 @@ package view
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/target"
+	"github.com/assay/assay/internal/text"
 )
 
 // namePattern matches what may be the name of a module, a library or a file in an error message.
-var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w.@+-][\w.@+/-]*`) })
+var namePattern = text.Pattern(`[\w.@+-][\w.@+/-]*`)
 
 // Missing returns the paths of the host that a target which failed, saying this, may have lacked.
 // If its words name none, the text of its scripts may: not every program says what it could not open.
@@ -40,7 +39,7 @@ func (s *Survey) withInstallations(paths []string) []string {
 	}
 	all := slices.DeleteFunc(f.Roots, func(root string) bool { return s.Covers(root) || s.isLogin(root) })
 	// A path that is hidden by its name, or leads through a link, must be named itself.
-	paths = slices.DeleteFunc(paths, func(path string) bool { return withinAny(path, all) && !hasSecretName(path) && realPath(path) == path })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return withinAny(path, all) && !hasSecretName(path) && RealPath(path) == path })
 	return slices.Compact(slices.Sorted(slices.Values(append(paths, Outermost(all)...))))
 }
 

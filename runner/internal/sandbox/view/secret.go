@@ -3,10 +3,10 @@ package view
 import (
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 var (
@@ -32,14 +32,10 @@ var (
 const keyLimit = 64 << 10
 
 // keyPattern matches PEM, OpenSSH and PGP keys, also as a JSON string, and those of PuTTY and age.
-var keyPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|PuTTY-User-Key-File-\d|AGE-SECRET-KEY-1`)
-})
+var keyPattern = text.Pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|PuTTY-User-Key-File-\d|AGE-SECRET-KEY-1`)
 
 // loginPattern matches a login in the configuration of git or of a package manager.
-var loginPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)https?://[^/\s@]+@|extraheader\s*=|_auth|password|npmAuth`)
-})
+var loginPattern = text.Pattern(`(?i)https?://[^/\s@]+@|extraheader\s*=|_auth|password|npmAuth`)
 
 func endsIn(path string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {

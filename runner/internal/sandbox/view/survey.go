@@ -66,7 +66,7 @@ func (v *View) Survey(otherUser bool) (*Survey, error) {
 
 // hide takes a link to mean the file behind it, since a mount cannot cover a link.
 func (s *Survey) hide(path string) {
-	if path = realPath(path); s.Covers(path) && exists(path) {
+	if path = RealPath(path); s.Covers(path) && exists(path) {
 		s.Hidden = append(s.Hidden, path)
 	}
 }
@@ -132,7 +132,7 @@ func (v *View) isHidden(path string, entry fs.DirEntry) bool {
 	case mode.IsRegular():
 		return v.isOutput(path) || isSecret(path, entry)
 	}
-	return hasSecretName(path) && !isFolder(path) && !slices.Contains(v.granted, realPath(path))
+	return hasSecretName(path) && !isFolder(path) && !slices.Contains(v.granted, RealPath(path))
 }
 
 // isClosed tells the folders of which a target sees only what its file names.

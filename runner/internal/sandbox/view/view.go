@@ -61,7 +61,7 @@ func Find(r Request) *View {
 		}
 	}
 	for _, path := range r.Target.Writable {
-		f.Writable = append(f.Writable, realPath(path))
+		f.Writable = append(f.Writable, RealPath(path))
 	}
 	if d := r.Target.Discovery; d != nil && d.Copy != "" {
 		f.show(d.Copy)
@@ -72,13 +72,13 @@ func Find(r Request) *View {
 	}
 	// The system is shown without a search for secrets, which will not do where the user works in it.
 	for _, dir := range []string{r.Here, ".", os.Getenv("HOME")} {
-		if dir = realPath(dir); InSystem(dir) && !isSystemFolder(dir) {
+		if dir = RealPath(dir); InSystem(dir) && !isSystemFolder(dir) {
 			f.searched = append(f.searched, dir)
 		}
 	}
-	f.key = realPath(r.Key)
+	f.key = RealPath(r.Key)
 	for _, path := range r.Outputs {
-		f.outputs = append(f.outputs, realPath(path))
+		f.outputs = append(f.outputs, RealPath(path))
 	}
 	f.Roots, f.Writable, f.own = Outermost(f.Roots), Outermost(f.Writable), Outermost(f.own)
 	return f.View
@@ -105,7 +105,7 @@ func Granted(t *target.Target) []string {
 
 // CheckNarrow refuses a path that a target file may not have shown.
 func CheckNarrow(path string) error {
-	if path = realPath(path); findHost().isBroad(path) || isKernels(path) {
+	if path = RealPath(path); findHost().isBroad(path) || isKernels(path) {
 		return errors.New("the sandbox never shows a home, temporary or kernel folder as a whole; name the files or folders in it that the target needs")
 	}
 	return nil

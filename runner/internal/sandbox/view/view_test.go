@@ -19,7 +19,7 @@ type home struct {
 
 // newHome takes files as "PATH", "PATH = TEXT" or "PATH -> LINK". In those and in PATH, ~ is the home.
 func newHome(t *testing.T, search string, files ...string) home {
-	h := home{NewWithT(t), realPath(t.TempDir())}
+	h := home{NewWithT(t), RealPath(t.TempDir())}
 	t.Setenv("HOME", h.dir)
 	t.Setenv("PATH", strings.ReplaceAll(search, "~", h.dir))
 	h.write(files...)
