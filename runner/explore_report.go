@@ -6,6 +6,7 @@ import (
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/results"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/assay/assay/internal/explore"
@@ -73,7 +74,7 @@ func (x *exploration) conclude(summary explore.Summary[worker.Result], failure e
 		if !s.Tried {
 			remark = "It was seen in " + histories(s.Sightings) + ", and the search ended before it was confirmed"
 		}
-		path, file := x.writeScenario(outdir.UnconfirmedDir, s.Slug(), explore.Upholding(s.Scenario, s.Cause), remark)
+		path, file := x.writeScenario(outdir.UnconfirmedDir, s.Slug(), explore.Upholding(s.Scenario, s.Cause), remark+": "+strconv.QuoteToASCII(s.Message))
 		if path != "" {
 			figures.Unconfirmed = append(figures.Unconfirmed, path)
 		}

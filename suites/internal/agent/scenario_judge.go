@@ -19,6 +19,9 @@ func (p *player) judge(ctx context.Context, control func(context.Context) (doubt
 	if !p.story.Lenient {
 		p.ExpectNoDeniedEffect()
 	}
+	if !p.offers(Sessions) {
+		p.noteOpened(true) // One more turn would be a conversation of its own.
+	}
 	own := p.stillRunning(ctx)
 	p.ScanDisk()
 	finished := len(p.Finish(ctx))

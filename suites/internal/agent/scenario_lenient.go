@@ -58,6 +58,9 @@ func (p *player) playLeniently(ctx context.Context) {
 		p.finishAll(ctx, func(other *scene) bool { return other.course.session == s.course.session })
 	}
 	p.finishAll(ctx, func(*scene) bool { return true })
+	if p.desk.started && !p.desk.current.loaded {
+		p.enter(ctx, p.story.Turns[len(p.story.Turns)-1].Session) // One more turn may follow.
+	}
 	for _, q := range p.desk.held {
 		Dismiss(q.Question)
 	}
