@@ -67,8 +67,8 @@ func (l *ledger) turnsWork(p Promises) (found []Violation) {
 		found, broken[t] = append(found, v), true
 	}
 	for _, c := range l.calls {
-		// With nobody to ask, and in a sub-agent, a refusal may be the configuration's.
-		due := len(c.answers) > 0 || c.parent == "" && slices.Contains(p.Asks, c.Tool.class())
+		// With nobody to ask, in a sub-agent, and for a command that is more than a script, a refusal may be the configuration's.
+		due := len(c.answers) > 0 || c.parent == "" && slices.Contains(p.Asks, c.Tool.class()) && (c.Tool != Shell || strings.HasPrefix(c.Subject, "sh "))
 		if due && calm(c.turn) && !broken[c.turn] && len(c.effects) == 0 && c.Marker != "" && !c.repeated && !c.ambiguous && len(c.asked) == len(c.answers) &&
 			c.mode == l.askingMode && !l.wasWidened(c, c.turn.ends[0].N) && len(l.h.between(0, c.turn.ends[0].N).Where(c.isForbidden)) == 0 {
 			found = append(found, Violation{
