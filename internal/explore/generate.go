@@ -32,7 +32,7 @@ type Plan struct {
 	lingers int
 }
 
-// block is how many histories in a row agree on what a process must be started with. Every batch size divides it.
+// block is how many histories in a row agree on what a process must be started with. No batch spans two.
 const block = 24
 
 // Next returns, of a few drafts, the one with the most orders of moves that no earlier history had.

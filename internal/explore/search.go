@@ -21,8 +21,13 @@ const (
 	noHaste     = 0
 )
 
-// lightBatch is how many histories one start of the agent plays, if starting is cheap. Otherwise it plays a block.
-const lightBatch = block / 3
+const (
+	// lightBatch is the most histories that one start of the agent plays, if starting is cheap. Otherwise it is a block.
+	lightBatch = block / 3
+	// A batch tells nothing until it is over, so the first ones are small, and later ones sized to take about batchTime.
+	firstBatch = 2
+	batchTime  = 30 * time.Second
+)
 
 // A Run is the outcome of playing a scenario in a new start of the agent. E is whatever else the player has of it.
 type Run[E any] struct {
@@ -77,9 +82,13 @@ var ErrNoSurvey = errors.New("the agent did not get through a plain conversation
 type searcher[E any] struct {
 	Search[E]
 	offer Offer
-	batch int
+	// maxBatch bounds batch, and deadline is the end of the budget, if there is one.
+	maxBatch int
+	deadline time.Time
 
-	mu        sync.Mutex
+	mu sync.Mutex
+	// batch is the size of the next one.
+	batch     int
 	changed   *sync.Cond
 	generator *Generator
 	coverage  coverage
@@ -110,11 +119,11 @@ func (s Search[E]) Run(ctx context.Context) (Summary[E], error) {
 		return summary, fmt.Errorf("%w: %s", ErrNoSurvey, cmp.Or(first.Trouble, "none of its tools had an effect"))
 	}
 	r := &searcher[E]{
-		Search: s, offer: summary.Survey.Offer, batch: lightBatch, searching: true,
+		Search: s, offer: summary.Survey.Offer, batch: lightBatch, maxBatch: lightBatch, searching: true,
 		coverage: coverage{orders: orders{}, reached: map[string]bool{}}, groups: map[Cause]*group{},
 	}
 	if r.changed, r.generator = sync.NewCond(&r.mu), NewGenerator(r.offer, s.Seed, s.Stream); summary.Survey.Heavy {
-		r.batch = block
+		r.batch, r.maxBatch = firstBatch, block
 	} else {
 		r.Jobs = max(r.Jobs, r.LightJobs)
 	}
@@ -157,7 +166,8 @@ func (r *searcher[E]) explore(ctx context.Context, began time.Time) {
 	if r.Budget > 0 {
 		// A batch that is cut off is lost, with what it has shown, so the last ones get some time to end.
 		var cancel context.CancelFunc
-		searching, cancel = context.WithDeadline(searching, began.Add(r.Budget))
+		r.deadline = began.Add(r.Budget)
+		searching, cancel = context.WithDeadline(searching, r.deadline)
 		defer cancel()
 		defer time.AfterFunc(time.Until(began.Add(r.Budget+overtime/2)), stop).Stop()
 		defer time.AfterFunc(time.Until(began.Add(r.Budget+overtime)), stopLooking).Stop()
@@ -204,7 +214,7 @@ func (r *searcher[E]) nextBatch(ctx context.Context, player int) (plans []Plan) 
 		r.changed.Wait()
 	}
 	for len(plans) == 0 && ctx.Err() == nil && r.hasMore() {
-		for i := 0; i < r.batch && r.hasMore(); i++ {
+		for i := 0; i < r.batch && r.hasMore() && (i == 0 || r.generator.made%block != 0); i++ {
 			if plan := r.generator.Next(); r.isWasteful(plan) {
 				r.coverage.skipped++
 			} else {
@@ -220,6 +230,7 @@ func (r *searcher[E]) hasMore() bool { return r.Runs == 0 || r.generator.made < 
 
 // play returns the histories that it did not get to, because one before them ended the run.
 func (r *searcher[E]) play(ctx context.Context, plans []Plan) (left []Plan) {
+	began := time.Now()
 	run := r.Play(ctx, joined(plans), searchHaste)
 	if ctx.Err() != nil {
 		return nil
@@ -227,6 +238,7 @@ func (r *searcher[E]) play(ctx context.Context, plans []Plan) (left []Plan) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer r.changed.Broadcast()
+	r.resize(len(plans), time.Since(began))
 	r.coverage.events += run.Events
 	r.coverage.undecided += run.Abandoned
 	moves := run.Moves
@@ -243,6 +255,16 @@ func (r *searcher[E]) play(ctx context.Context, plans []Plan) (left []Plan) {
 	r.sight(plans, run.Sightings)
 	r.Progress(r.coverage.figures(), r.doing)
 	return left
+}
+
+// resize sets the size of the next batch by how long one has taken. It grows at most threefold.
+func (r *searcher[E]) resize(played int, took time.Duration) {
+	room := batchTime
+	if !r.deadline.IsZero() {
+		room = min(room, time.Until(r.deadline)+overtime/4)
+	}
+	fits := int(float64(played) * room.Seconds() / max(took, time.Millisecond).Seconds())
+	r.batch = max(1, min(fits, 3*r.batch, r.maxBatch))
 }
 
 func (r *searcher[E]) sumUp(summary *Summary[E]) {
