@@ -65,17 +65,17 @@ var corpus = []regression{{
 }, {
 	product: playwright, id: "#1206", link: "https://github.com/microsoft/playwright-mcp/issues/1206",
 	summary:  "A web page can reach the server's tools by DNS rebinding.",
-	affected: "0.0.39", fixed: "0.0.40", target: "targets/playwright-mcp.yaml",
+	affected: "0.0.39", fixed: "0.0.40", target: "corpus/playwright-mcp.yaml",
 	check: "mcp.http.rebinding", message: `"Host" "elsewhere\.test:\d+"\], tools/list was answered with \{"result"`,
 }, {
 	product: goSDKDefaults, id: "CVE-2026-34742", link: advisory + "GHSA-xw59-hvm2-8pj6",
 	summary:  "A server on loopback has no protection from DNS rebinding by default.",
-	affected: "1.3.1", fixed: "1.4.0", target: "targets/go-sdk-defaults.yaml",
+	affected: "1.3.1", fixed: "1.4.0", target: "corpus/go-sdk-defaults.yaml",
 	check: "mcp.http.rebinding", message: `"Host" "elsewhere\.test:\d+"\], tools/list was answered with .*"result"`,
 }, {
 	product: goSDKDefaults, id: "CVE-2026-33252", link: advisory + "GHSA-89xv-2j6f-qhc8",
 	summary:  "Requests from another site's page are served, whatever their `Origin`.",
-	affected: "1.4.0", fixed: "1.4.1", target: "targets/go-sdk-defaults.yaml",
+	affected: "1.4.0", fixed: "1.4.1", target: "corpus/go-sdk-defaults.yaml",
 	check: "mcp.http.origin", message: `\["Origin" "http://elsewhere\.test"\], tools/list was answered with .*"result"`,
 }, {
 	product: pi, id: "CVE-2026-54325", link: advisory + "GHSA-mqxh-6gq7-558m",

@@ -131,10 +131,11 @@ func (t *Turn) hasSubagentAtWork() bool {
 	return t.rig.Process.Running() && slices.ContainsFunc(t.subagents(), func(c *Call) bool { return !c.child.concluded.Load() })
 }
 
-// needsOpen ends a check about Stop if the turn has left its sub-agent to work in the background.
+// needsOpen ends a check about Stop if the turn has left its sub-agent to work in the background. A screen may
+// look busy meanwhile, but the caller has gone back to the model.
 func (t *Turn) needsOpen(ctx context.Context) {
-	if len(t.subagents()) > 0 && t.Ends(ctx, QuietWindow) {
-		NotOffered("the sub-agent works on after the turn has ended, so there is no turn to stop")
+	if len(t.subagents()) > 0 && (t.Ends(ctx, QuietWindow) || len(t.requests()) > 1) {
+		NotOffered("the sub-agent works in the background, and the turn does not wait for it")
 	}
 }
 
