@@ -26,7 +26,7 @@ type Exploration struct {
 func (x *Exploration) Event(e runner.Event) {
 	if e.Ended == nil {
 		x.began, x.logged = time.Now(), time.Now()
-		x.begin(e)
+		x.Progress(e)
 		return
 	}
 	if e.Ended.Status == report.Fail {
