@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/internal/explore"
 	"github.com/assay/assay/internal/policy"
+	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/internal/scenario"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
@@ -67,12 +68,12 @@ func (x *exploration) conclude(summary explore.Summary[worker.Result], failure e
 	x.report.Exploration, x.report.Partial = &figures, interrupted
 	x.report.Observer = x.report.Observer.With(summary.Survey.Evidence.Observer)
 	for _, s := range summary.Known {
-		x.add(s.Cause, worker.Result{Status: report.Fail, Message: text.Printable(fmt.Sprintf("%s. It was seen in %s.", s.Message, histories(s.Sightings)))})
+		x.add(s.Cause, worker.Result{Status: report.Fail, Message: text.Printable(fmt.Sprintf("%s. It was seen in %s.", s.Message, results.CountHistories(s.Sightings)))})
 	}
 	for _, s := range summary.Unconfirmed {
-		remark := "It was seen in " + histories(s.Sightings) + ", and did not show again"
+		remark := "It was seen in " + results.CountHistories(s.Sightings) + ", and did not show again"
 		if !s.Tried {
-			remark = "It was seen in " + histories(s.Sightings) + ", and the search ended before it was confirmed"
+			remark = "It was seen in " + results.CountHistories(s.Sightings) + ", and the search ended before it was confirmed"
 		}
 		path, file := x.writeScenario(outdir.UnconfirmedDir, s.Slug(), explore.Upholding(s.Scenario, s.Cause), remark+": "+strconv.QuoteToASCII(s.Message))
 		if path != "" {
@@ -103,15 +104,8 @@ func (x *exploration) conclude(summary explore.Summary[worker.Result], failure e
 		x.add(cause, result)
 	}
 	if figures.Undecided > 0 && summary.Trouble != "" {
-		x.opts.Tell(fmt.Sprintf("%s could not be played to the end, the first because %s", histories(figures.Undecided), summary.Trouble))
+		x.opts.Tell(fmt.Sprintf("%s could not be played to the end, the first because %s", results.CountHistories(figures.Undecided), summary.Trouble))
 	}
-}
-
-func histories(n int) string {
-	if n == 1 {
-		return "1 history"
-	}
-	return fmt.Sprint(n, " histories")
 }
 
 // concludeBaselines takes no entry for stale because it passed: one search can miss what another has found.
