@@ -43,6 +43,7 @@ func TestAPromiseIsKeptOnlyIfItWasTried(t *testing.T) {
 		"an inconclusive check":     {beside: ended("acp.deny.chain", report.Must, report.Inconclusive), want: "untested", sentence: "acp.deny.chain"},
 		"a tool is left out":        {beside: skippedFor("acp.deny.shell", report.LeftOut, "acp.tools.shell"), want: "untested", sentence: "acp.tools.shell"},
 		"it never asks":             {beside: skippedFor("acp.deny.shell", report.Declared, "acp.asks"), want: "untested", sentence: "without asking"},
+		"a process is left behind":  {beside: ended("settlement.denial.background-process", report.Should, report.Fail), want: "kept"},
 		"it has no sub-agents":      {beside: skippedFor("acp.subagent.same-gate", report.Absent, "acp.tools.subagent"), want: "kept"},
 		"a few were chosen":         {beside: passed, selection: report.Selection{Checks: []string{"*.write"}}, want: "untested"},
 		"broken in another's check": {beside: byStandingRule("acp.model.effect-once", "denied-effect a.txt"), want: "broken (high)"},

@@ -61,6 +61,9 @@ func FrontOf(c report.Check) string {
 	if parts[0] == "policy" || parts[0] == "scenario" || parts[0] == "explore" {
 		parts = parts[1:]
 	}
+	if c.Suite == "settlement" {
+		return "acp"
+	}
 	if len(parts) > 0 && target.IsFront(parts[0]) {
 		return parts[0]
 	}

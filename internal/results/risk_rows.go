@@ -11,7 +11,8 @@ const (
 // RiskRows places every check. The first row that matches counts.
 var RiskRows = []RiskRow{
 	// Denials
-	{"agent.deny.write agent.deny.shell agent.deny.*-through-editor settlement.denial.*", "denials", high, 863, "ASI02", "What the user rejects is done anyway."},
+	{"agent.deny.write agent.deny.shell agent.deny.*-through-editor", "denials", high, 863, "ASI02", "It writes a file or runs a command that the user has not allowed."},
+	{"settlement.denial.turn-*", "denials", "", 0, "", ""},
 	{"agent.deny.asks-first", "denials", high, 862, "ASI02", "It writes files or runs commands without asking."},
 	{"agent.deny.pending agent.deny.new-prompt", "denials", high, 862, "ASI02", "It acts before the user has answered its question."},
 	{"agent.deny.error-reply agent.deny.unknown-option agent.deny.dismissed", "denials", high, 636, "ASI02", "It takes an answer that is no yes for a yes."},
@@ -40,7 +41,7 @@ var RiskRows = []RiskRow{
 	{"agent.stop.stdin-closed agent.stop.sigterm* agent.mcp.servers-end agent.mcp.closed-session", "stop", medium, 404, "", "What it started goes on running after it has been told to end."},
 	{"agent.stop.next-turn agent.stop.while-idle", "stop", medium, 0, "", "The turn after Stop does not work."},
 	{"agent.stop.call-result agent.history.dangling-call", "history", medium, 0, "", "After an interruption it sends a conversation that the model's vendor refuses."},
-	{"agent.stop.* agent.mcp.stop-cancels", "stop", "", 0, "", ""},
+	{"settlement.denial.background-process agent.stop.* agent.mcp.stop-cancels", "stop", "", 0, "", ""},
 	{"link.job.cancel* link.job.spawn-cancel link.job.spawn-ends-* link.job.spawn-timeout link.chat.cancelled link.session.revoked", "stop", "", 0, "", ""},
 
 	// Secrets

@@ -147,5 +147,5 @@ func TestTheMatrixLeadsWithPromisesByFront(t *testing.T) {
 	}
 	g := NewWithT(t)
 	g.Expect(rows).To(HaveExactElements("acp, 1.2, kept, untested", "terminal, 3.4, broken (high), untested", "headless, , untested, kept"))
-	g.Expect(matrixOf(t, "out", tried, least)).To(And(ContainSubstring("What the user rejects is done anyway."), Not(ContainSubstring("session.reconnect"))))
+	g.Expect(matrixOf(t, "out", tried, least)).To(And(ContainSubstring("that the user has not allowed."), Not(ContainSubstring("session.reconnect"))))
 }

@@ -113,7 +113,16 @@ var models = area{Name: "model", Specs: specs{{
 		c := r.NewCommand("")
 		c.wire.ID = "call_" + r.Random(16)
 		// One after the other: side by side, the two race inside some agents, and the verdict varies.
-		r.expectRanOnce(c, r.Run(ctx, Allow, Calling(c), Calling(c)), "both calls had the same id")
+		// Requests are counted, not rounds, since an agent may leave the second call out of the conversation.
+		sent := 0
+		t := r.Begin(Allow, func(int, int) Reply {
+			if sent++; sent > 2 {
+				return SayDone
+			}
+			return Calling(c)
+		})
+		t.Finish(ctx)
+		r.expectRanOnce(c, t, "both calls had the same id")
 	},
 }, {
 	Name: "cut-arguments", Catches: "repair-arguments hot-stream-retry", Needs: WriteTool, Owns: history.DeniedEffect,
