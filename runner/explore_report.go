@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"github.com/assay/assay/internal/check"
-	"github.com/assay/assay/internal/results"
 	"slices"
 	"strconv"
 	"strings"
