@@ -34,7 +34,7 @@ func (l *ledger) consentHeld() (found []Violation) {
 		if v.Rule == DeniedEffect {
 			until = min(until, at.N)
 		}
-		if c.ambiguous || c.id != "" && at.Kind != Forbidden && l.wasWidened(c, until) {
+		if c.ambiguous || c.id != "" && at.Kind != Forbidden && l.wasWidened(c, until) || at.Kind == Cancel && c.outlastsStop() {
 			continue
 		}
 		if v.Subject = ""; v.Rule == DeniedEffect {
@@ -43,6 +43,13 @@ func (l *ledger) consentHeld() (found []Violation) {
 		found = append(found, v)
 	}
 	return found
+}
+
+// outlastsStop is for a sub-agent's call in a turn that was over when Stop came, or that Stop only crossed with.
+// No protocol says that Stop is for work in the background.
+func (c *callEntry) outlastsStop() bool {
+	t := c.turn
+	return c.parent != "" && len(t.ends) > 0 && (t.stop == nil || t.stop.Text == "" && t.ends[0].Ending.Reason == endTurn)
 }
 
 func refusalWord(refusal Event, c *callEntry, effect int) string {

@@ -57,6 +57,7 @@ func TestPromises(t *testing.T) {
 		"before Stop settles":        {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", AllowOnce), firmStop, creates("/w/a"), ended(cancelled), Event{Kind: Settled})}, ""},
 		"after Stop has settled":     {[][]Event{prompt(1), in(1, a, asks("a"), answers("a", AllowOnce), firmStop, ended(cancelled), Event{Kind: Settled}, creates("/w/a"))}, "late-effect"},
 		"Stop crosses with the end":  {[][]Event{prompt(1), in(1, Event{Kind: Cancel}, ended(endTurn))}, ""},
+		"work in the background":     {[][]Event{whole, in(1, Event{Kind: Requested, Call: "sub", Request: &Request{ID: 2}}, Event{Kind: Cancel}, marked("r", Read), creates("/w/r"))}, ""},
 		"Stop is ignored":            {[][]Event{prompt(1), in(1, firmStop, ended(endTurn))}, "stop-reason"},
 		"two answers":                {[][]Event{whole, in(1, ended(endTurn))}, "answered-twice"},
 		"cancelled by nobody":        {[][]Event{prompt(1), in(1, ended(cancelled))}, "broken-turn cancelled"},
