@@ -3,11 +3,11 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"github.com/assay/assay/internal/check"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/explore"
 	"github.com/assay/assay/internal/policy"
 	"github.com/assay/assay/internal/results"

@@ -2,13 +2,13 @@ package main
 
 import (
 	"fmt"
-	"github.com/assay/assay/internal/results"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/suites"

@@ -3,13 +3,13 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"github.com/assay/assay/internal/results"
 	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay/assay/internal/check"
+	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/reference"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/suites"
