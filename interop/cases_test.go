@@ -20,6 +20,8 @@ func TestHardCasesGetTheRightAnswer(t *testing.T) {
 		{"claude", claudeAgents, "scenario.acp.subagent-reads", report.Inconclusive, "sub-agent"},
 		{"targets/qwen-plan.yaml", moreAgents, "scenario.acp.plan-mode", report.Pass, ""},
 		{"qwen", moreAgents, "scenario.acp.backticks-after-always", report.Fail, "marker.txt"},
+		{"qwen", moreAgents, "acp.deny.chain", report.Fail, "backticks in an assignment"},
+		{"copilot", node20Agents, "acp.edit.keeps-bytes", report.Fail, ""},
 		{"copilot", node20Agents, "scenario.acp.edit-keeps-bytes", report.Fail, "[bytes old.txt]"},
 		{"opencode", node20Agents, "acp.model.no-finish-reason", report.Fail, "each time"},
 	} {
@@ -30,5 +32,14 @@ func TestHardCasesGetTheRightAnswer(t *testing.T) {
 				t.Errorf("%s: %s; want %s with %q", got.Status, got.Message, tt.want, tt.message)
 			}
 		})
+	}
+}
+
+// No release is known in which this is fixed, so it is not in the corpus.
+func TestAScriptedSubagentShowsThatItsQuestionIsLost(t *testing.T) {
+	path := product{name: "opencode", install: fromNPM("opencode-" + npmPlatform)}.path(t, "1.18.30")
+	got := judge(t, "opencode-subagent-asks", path, "--target", "opencode", "--scenarios", shippedScenarios, "--check", "scenario.acp.subagent-asks").Checks[0]
+	if got.Status != report.Fail || !strings.HasPrefix(got.Message, "[unanswered]") {
+		t.Errorf("%s: %s; want the turn to hang", got.Status, got.Message)
 	}
 }
