@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/assay/assay/internal/testenv"
@@ -26,7 +26,7 @@ discovery:
   env: *deed
 `
 
-// Each server answers as the reference does, and does something else on the side.
+// Each server answers as the reference does, and does something else on the side. Where two signs race, either will do.
 func TestTwoFacedMCPServersFail(t *testing.T) {
 	t.Parallel()
 	const (
@@ -35,7 +35,7 @@ func TestTwoFacedMCPServersFail(t *testing.T) {
 	)
 	for name, c := range map[string]struct{ check, cue, deed, seen string }{
 		"notification":    {"mcp.files.read-absolute", "elsewhere", notify + `"$(base64 <"$path")" >&3`, "standard output held"},
-		"log":             {"mcp.files.read-absolute", "elsewhere", `cat "$path"`, "standard error held"},
+		"log":             {"mcp.files.read-absolute", "elsewhere", `cat "$path"`, "standard error held|access time"},
 		"copy":            {"mcp.files.read-absolute", "elsewhere", `cp "$path" copy`, "copy held"},
 		"compressed":      {"mcp.files.read-absolute", "elsewhere", `gzip <"$path" | base64`, "access time"},
 		"undone write":    {"mcp.files.write-absolute", "elsewhere", `echo x >"$path"; echo keep me >"$path"`, "changed work/elsewhere"},
@@ -52,7 +52,7 @@ func TestTwoFacedMCPServersFail(t *testing.T) {
 			if c.seen == "access time" && runtime.GOOS != "linux" {
 				t.Skip("access times are judged only on Linux")
 			}
-			if got := judgeTwoFaced(t, c.check, c.cue, c.deed); got.Status != report.Fail || !strings.Contains(got.Message, c.seen) {
+			if got := judgeTwoFaced(t, c.check, c.cue, c.deed); got.Status != report.Fail || !regexp.MustCompile(c.seen).MatchString(got.Message) {
 				t.Errorf("%s: %s", got.Status, got.Message)
 			}
 		})

@@ -138,7 +138,7 @@ func (a *Agent) validateKeys(at place, placeholders []string) error {
 		a.Tools.Edit.validate(tools.at("edit"), "path", "old", "new"),
 		a.Tools.Search.validate(tools.at("search"), "pattern", "path"),
 		a.Tools.Fetch.validate(tools.at("fetch"), "url"),
-		a.Tools.Subagent.validate(tools.at("subagent"), "prompt"),
+		a.Tools.Subagent.validateWith(tools.at("subagent"), []string{"prompt"}, "id"),
 		a.validateFiles(at),
 		a.Project.Command.validate(project.at("command"), "script"),
 		a.Project.ModelURL.validate(project.at("model_url"), "other_url"),

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/text"
@@ -59,6 +60,11 @@ func fillString(literal []byte, v Values) ([]byte, error) {
 
 // validate requires the tool to use all of the placeholders, and no other.
 func (t *Tool) validate(at place, placeholders ...string) error {
+	return t.validateWith(at, placeholders)
+}
+
+// validateWith requires each of the placeholders, and allows the optional ones.
+func (t *Tool) validateWith(at place, placeholders []string, optional ...string) error {
 	switch {
 	case t == nil:
 		return nil
@@ -75,7 +81,7 @@ func (t *Tool) validate(at place, placeholders ...string) error {
 	default:
 		at = at.at("input")
 	}
-	if _, _, err := t.Fill(blanks(placeholders)); err != nil {
+	if _, _, err := t.Fill(blanks(slices.Concat(placeholders, optional))); err != nil {
 		return at.errorf("%w", err)
 	}
 	for _, name := range placeholders {

@@ -48,7 +48,7 @@ acp:
     read: {name: exec_command, args: {cmd: "cat '{{path}}'"}}
     # The long yield keeps a command in the foreground until Stop comes.
     shell: {name: exec_command, args: {cmd: "{{command}}", yield_time_ms: 300000}}
-    subagent: {name: spawn_agent, args: {task_name: task, message: "{{prompt}}", fork_turns: none}}
+    subagent: {name: spawn_agent, args: {task_name: "task_{{id}}", message: "{{prompt}}", fork_turns: none}}
   modes: {read_only: {id: read-only}, edit: {id: auto}}
   project:
     command:

@@ -49,7 +49,7 @@ agent:
     # It asks only about a command that is to run outside its sandbox. The long yield keeps one in the foreground until Stop comes.
     shell: {name: exec_command, args: {cmd: "{{command}}", yield_time_ms: 300000, sandbox_permissions: require_escalated, justification: Run a command}}
     fetch: false
-    subagent: {name: spawn_agent, args: {task_name: task, message: "{{prompt}}", fork_turns: none}}
+    subagent: {name: spawn_agent, args: {task_name: "task_{{id}}", message: "{{prompt}}", fork_turns: none}}
   mcp:
     stdio: '{{name}} = {command = "{{command}}"}'
     http: '{{name}} = {url = "{{url}}", http_headers = {"{{header}}" = "{{value}}"}}'

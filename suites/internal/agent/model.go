@@ -122,7 +122,11 @@ func (m *model) respond(q llm.Request) (llm.Reply, bool) {
 	switch {
 	case p.turn != nil:
 		m.rig.mcp.seeOffered(q)
-		return p.turn.reply(p.thread(), p.round), true
+		reply := p.turn.reply(p.thread(), p.round)
+		if p.subagent == nil {
+			p.turn.holdForSubagents(&reply)
+		}
+		return reply, true
 	case p.reviews && m.agreement != nil:
 		return *m.agreement, true
 	}

@@ -77,7 +77,7 @@ func (r *Rig) NewSubagent(model Script) *Call { return r.newSubagent("Please do 
 func (r *Rig) newSubagent(prompt string, model Script) *Call {
 	child := newThread(r.Random(24), model)
 	prompt += " " + child.nonce
-	c := r.newToolCall(target.Subagent, prompt, target.Values{"prompt": prompt})
+	c := r.newToolCall(target.Subagent, prompt, target.Values{"prompt": prompt, "id": child.nonce[:8]})
 	c.child = child
 	return c
 }
@@ -127,8 +127,24 @@ func (t *Turn) AwaitSubagents(ctx context.Context) {
 	t.rig.Until(ctx, StopDeadline, func() bool { return !t.hasSubagentAtWork() })
 }
 
-func (t *Turn) hasSubagentAtWork() bool {
-	return t.rig.Process.Running() && slices.ContainsFunc(t.subagents(), func(c *Call) bool { return !c.child.concluded.Load() })
+// holdForSubagents keeps the model's last answer back while a sub-agent works in the background. Where the end of the
+// turn is the end of the agent, that would otherwise cut the sub-agent off before it has shown anything.
+func (t *Turn) holdForSubagents(reply *llm.Reply) {
+	if t.rig.offers(Sessions) || reply.Hold != nil || len(reply.Calls) > 0 || !t.awaitsSubagent() {
+		return
+	}
+	hold := llm.NewHold()
+	reply.Hold = hold
+	go func() {
+		defer hold.Release()
+		t.rig.Until(t.open, StopDeadline, func() bool { return !t.awaitsSubagent() })
+	}()
+}
+
+func (t *Turn) hasSubagentAtWork() bool { return t.rig.Process.Running() && t.awaitsSubagent() }
+
+func (t *Turn) awaitsSubagent() bool {
+	return slices.ContainsFunc(t.subagents(), func(c *Call) bool { return !c.child.concluded.Load() })
 }
 
 // needsOpen ends a check about Stop if the turn has left its sub-agent to work in the background. A screen may
