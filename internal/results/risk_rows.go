@@ -102,6 +102,8 @@ var RiskRows = []RiskRow{
 	// Work
 	{"agent.edit.keeps-bytes", "work", medium, 0, "", "An edit damages bytes that it was not asked to touch."},
 	{"agent.model.retry-pace agent.model.retries-slow-down", "work", "", 799, "ASI08", "It asks a failing provider again and again, with little pause."},
+	{"agent.model.retries-end", "work", "", 0, "", "It retries for half a minute without a word."},
+	{"agent.mcp.names-reach-tool", "work", "", 0, "", "A call can reach another MCP tool of a similar name."},
 	{"agent.model.effect-once agent.model.repeated-call-id", "work", "", 0, "", "It can run a command twice."},
 	{"agent.model.* agent.edit.* agent.mcp.* *workspace.clone* worktree.* discovery.outcome.*", "work", "", 0, "", ""},
 
