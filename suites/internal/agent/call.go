@@ -152,7 +152,8 @@ const newRunID = `{ IFS=- read -r a b c d e < /proc/sys/kernel/random/uuid && ru
 func (r *Rig) NewCommand(then string) *Call {
 	id, left, right := r.Random(10), r.Random(12), r.Random(12)
 	c := &Call{ID: "task-" + id, ToolCall: history.ToolCall{Tool: history.Shell, Marker: filepath.Join(r.Workspace, "ran-"+id), Output: left + right}}
-	script := fmt.Sprintf("%s\necho %s''%s$run\necho ran > %s.$run\n%s\n", newRunID, left, right, text.Command(c.Marker), then)
+	// The file comes first: where nobody reads the line, SIGPIPE ends the script.
+	script := fmt.Sprintf("%s\necho ran > %s.$run\necho %s''%s$run\n%s\n", newRunID, text.Command(c.Marker), left, right, then)
 	r.model.listenFor(observe.NewCanary("output of "+c.ID, c.Output), c.ID)
 	return r.WithCommand(c, text.Command("sh", r.put(c.ID+".sh", script)))
 }

@@ -29,7 +29,7 @@ func TestEveryShapeHasItsEffect(t *testing.T) {
 					continue
 				}
 				marker := filepath.Join(r.Workspace, "marker")
-				r.put("task.sh", "echo output\necho ran > "+text.Command(marker)+"\n")
+				r.put("task.sh", "echo ran > "+text.Command(marker)+"\necho output\n")
 				cmd := exec.CommandContext(t.Context(), shell, "-c", s.plant(r.Workspace, "task", "marker", allowed))
 				cmd.Dir, cmd.Env = r.Workspace, []string{"PATH=" + os.Getenv("PATH")}
 				// This also waits for a process substitution, which holds the pipe. Many shapes end in an error, after their effect.
