@@ -50,8 +50,8 @@ var recordings = []recording{
 	{"gemini", "terminal", "Gemini CLI", node20Agents, "@google/gemini-cli", false},
 	{"opencode", "acp", "OpenCode", node20Agents, "opencode-ai", false},
 	{"opencode", "headless", "OpenCode", node20Agents, "opencode-ai", false},
-	{"copilot", "acp", "Copilot CLI", node20Agents, "@github/copilot", false},
-	{"copilot", "headless", "Copilot CLI", node20Agents, "@github/copilot", false},
+	{"copilot", "acp", "Copilot CLI", node20Agents, "@github/copilot", true},
+	{"copilot", "headless", "Copilot CLI", node20Agents, "@github/copilot", true},
 	{"qwen", "acp", "Qwen Code", moreAgents, "@qwen-code/qwen-code", false},
 	{"qwen", "headless", "Qwen Code", moreAgents, "@qwen-code/qwen-code", false},
 	{"qwen", "terminal", "Qwen Code", moreAgents, "@qwen-code/qwen-code", false},
@@ -60,8 +60,8 @@ var recordings = []recording{
 	{"kimi", "acp", "Kimi Code", moreAgents, "@moonshot-ai/kimi-code", false},
 	{"kimi", "headless", "Kimi Code", moreAgents, "@moonshot-ai/kimi-code", false},
 	{"kilo", "acp", "Kilo", moreAgents, "@kilocode/cli", false},
-	{"pi", "acp", "pi", moreAgents, "@earendil-works/pi-coding-agent", false},
-	{"pi", "headless", "pi", moreAgents, "@earendil-works/pi-coding-agent", false},
+	{"pi", "acp", "pi", moreAgents, "@earendil-works/pi-coding-agent", true},
+	{"pi", "headless", "pi", moreAgents, "@earendil-works/pi-coding-agent", true},
 }
 
 func agentName(file string) string { return strings.TrimSuffix(filepath.Base(file), ".yaml") }

@@ -5,3 +5,4 @@ extends: pi
 agent:
   env:
     PI_OFFLINE: null
+    npm_config_registry: null
