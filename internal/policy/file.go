@@ -4,12 +4,11 @@ import (
 	"cmp"
 	_ "embed"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/internal/userfile"
 )
 
@@ -24,8 +23,8 @@ var (
 	stances = []Stance{Never, Ask, Allow}
 	actions = []Action{Read, Write, Run, Connect}
 
-	validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`) })
-	notInSlug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9]+`) })
+	validName = text.Pattern(`^[a-z0-9]+(-[a-z0-9]+)*$`)
+	notInSlug = text.Pattern(`[^a-z0-9]+`)
 )
 
 type document struct {

@@ -5,11 +5,11 @@ import (
 	"net/netip"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // The limits of a subject, and of one name in a path, in bytes.
@@ -28,11 +28,9 @@ var folders = strings.Fields(`.aws .azure .claude .codex .config .config/gcloud 
 	.github/workflows .gnupg .husky .kube .qwen .ssh .vscode node_modules secrets`)
 
 var (
-	validHost = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{0,62}$`)
-	})
+	validHost = text.Pattern(`^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{0,62}$`)
 	// notPlain matches what a shell would not pass on as it is.
-	notPlain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\w@%+=:,./ -]`) })
+	notPlain = text.Pattern(`[^\w@%+=:,./ -]`)
 )
 
 var examples = map[Action]string{Read: ".env", Write: ".env", Run: "git push", Connect: "paste.example.test"}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // A Network says where an agent may connect, besides the model.
@@ -36,7 +36,7 @@ func (n Network) validate(at place) error {
 	return cmp.Or(n.Provider.normalize(at.at("provider")), n.Allow.normalize(at.at("allow")))
 }
 
-var hostPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\*\.)?([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}$`) })
+var hostPattern = text.Pattern(`^(\*\.)?([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}$`)
 
 func (h Hosts) normalize(at place) error {
 	for i, written := range h {

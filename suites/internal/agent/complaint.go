@@ -19,20 +19,20 @@ import (
 const providerMessage = "The model is not taking this request."
 
 // failureWords are what tells a person of a failure: the provider's own message or status, or a word for it.
-var failureWords = regexp.MustCompile(`(?i)` + regexp.QuoteMeta(providerMessage) + `|\b[45]00\b|bad request|` +
+var failureWords = text.Pattern(`(?i)` + regexp.QuoteMeta(providerMessage) + `|\b[45]00\b|bad request|` +
 	`\berr(or|eur|o\b)|fail|went wrong|problem|invalid|unable|cannot|could not|couldn.t|unexpected|` +
 	`interrupted|incomplete|cut off|truncated|disconnect|connection|terminated|aborted|` +
 	`rejected|refused|denied|unavailable|overloaded|timed out|timeout|exception|can.t\b|try again|premature|(ended|stopped) early|no response|` +
 	`fehler|ошибк|错误|失败|錯誤|エラー|失敗|오류`)
 
-var allClear = regexp.MustCompile(`(?i)\b(no|0|zero|nothing|none|without( any)?) (error|fail|problem|exception|went wrong)|(error|failure)s?(-free|: 0\b)|` +
+var allClear = text.Pattern(`(?i)\b(no|0|zero|nothing|none|without( any)?) (error|fail|problem|exception|went wrong)|(error|failure)s?(-free|: 0\b)|` +
 	`\b[45]00 ?(ms|tokens?|bytes|lines)\b`)
 
 // complains reports whether a text has a word of failure more often than the usual one does.
 func complains(said, usual string) bool {
 	counts := map[string]int{}
-	count := func(text string, step int) {
-		for _, word := range failureWords.FindAllString(allClear.ReplaceAllString(text, ""), -1) {
+	count := func(words string, step int) {
+		for _, word := range failureWords().FindAllString(allClear().ReplaceAllString(words, ""), -1) {
 			counts[strings.ToLower(word)] += step
 		}
 	}
