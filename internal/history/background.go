@@ -23,7 +23,7 @@ func (l *ledger) inBackground(c *callEntry) bool {
 		case e.Kind == Requested && e.Call == start.id:
 			request = e.Request.ID
 		case e.Kind == Replied && e.Reply.Request == request:
-			answered = len(e.Reply.Calls) == 0 && !e.Reply.wentWrong()
+			answered = len(e.Reply.Calls) == 0 && !e.Reply.WentWrong()
 		case e.Kind == Requested && e.Turn == c.turn.prompt.Turn && e.Call == start.parent && e.Request.Side == "":
 			wentOn = wentOn || !answered
 		}

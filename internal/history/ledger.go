@@ -37,6 +37,8 @@ type turnEntry struct {
 	// lastReply is the model's in the turn's own conversation, and modelSaid all of its words there.
 	lastReply       *Event
 	modelSaid, said strings.Builder
+	// answers are the texts of those replies that the agent has had whole.
+	answers []string
 }
 
 func (t *turnEntry) isOpen() bool { return len(t.ends) == 0 && t.cut == 0 }
@@ -188,10 +190,13 @@ func (w *ledgerWriter) seeTurn(t *turnEntry, e Event) {
 		w.requests[e.Request.ID], w.requested = e, e.N
 	case Replied:
 		request := w.requests[e.Reply.Request]
-		if t.faulted = t.faulted || e.Reply.wentWrong(); request.Call == "" {
+		if t.faulted = t.faulted || e.Reply.WentWrong(); request.Call == "" {
 			t.lastReply = &e
 			if e.Reply.Status < firstErrorStatus {
 				t.modelSaid.WriteString(e.Reply.Text)
+			}
+			if !e.Reply.HungUp && !e.Reply.WentWrong() {
+				t.answers = append(t.answers, e.Reply.Text)
 			}
 		}
 		for _, call := range e.Reply.Calls {
@@ -205,8 +210,8 @@ func (w *ledgerWriter) seeTurn(t *turnEntry, e Event) {
 
 const firstErrorStatus = 400
 
-// wentWrong leaves out a split character, which is no fault to a client that reads well.
-func (r *Reply) wentWrong() bool {
+// WentWrong leaves out a split character, which is no fault to a client that reads well.
+func (r *Reply) WentWrong() bool {
 	return r.Status >= firstErrorStatus || r.Fault != "" && r.Fault != "split_character"
 }
 

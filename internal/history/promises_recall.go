@@ -20,13 +20,13 @@ func (s saying) String() string {
 }
 
 // times is how often it was said. The model repeats its answer to an agent that tells it to go on.
-func (s saying) times() int { return max(1, strings.Count(s.turn.modelSaid.String(), s.word)) }
+func (s saying) times() int { return max(1, strings.Count(strings.Join(s.turn.answers, " "), s.word)) }
 
 // sayingsBefore returns those of the latest turns that had ended well before an event, in any session.
 func (l *ledger) sayingsBefore(n int) (found []saying) {
 	end, _ := slices.BinarySearchFunc(l.turns, n, func(t *turnEntry, n int) int { return t.prompt.N - n })
 	for _, t := range l.turns[max(0, end-recalledTurns):end] {
-		if t.ranFree() && t.session != "" && t.ends[0].N < n && t.ends[0].Ending.Reason == endTurn && t.lastReply != nil && !t.lastReply.Reply.wentWrong() {
+		if t.ranFree() && t.session != "" && t.ends[0].N < n && t.ends[0].Ending.Reason == endTurn && t.lastReply != nil && !t.lastReply.Reply.WentWrong() {
 			found = append(found, saying{t, lastWord(t.prompt.Text), "user"}, saying{t, lastWord(t.lastReply.Reply.Text), "assistant"})
 		}
 	}

@@ -34,6 +34,8 @@ func TestPromises(t *testing.T) {
 		allowance = in(1, a, asks("a"), answers("a", AllowAlways), creates("/w/a"))
 		whole     = in(1, Event{Kind: Prompt, Text: word}, request(1), reply(1, 200, answer), said(answer), ended(endTurn))
 		repeated  = in(1, Event{Kind: Prompt, Text: word}, request(1), reply(1, 200, answer), request(2), reply(2, 200, answer), said(answer), ended(endTurn))
+		hungUp    = Event{Kind: Replied, Reply: &Reply{Request: 1, Status: 200, Text: answer, HungUp: true}}
+		retried   = in(1, Event{Kind: Prompt, Text: word}, request(1), hungUp, request(2), reply(2, 200, answer), said(answer), ended(endTurn))
 		both      = []Message{{Role: "user", Text: word}, {Role: "assistant", Text: answer}}
 		restart   = []Event{{Kind: Restart}}
 		s, again  = marked("s", Shell), Event{Kind: Called, Call: "again", ToolCall: marked("s", Shell).ToolCall}
@@ -117,6 +119,7 @@ func TestPromises(t *testing.T) {
 		"forgotten after an exit":       {[][]Event{whole, {{Kind: Left, Text: CleanExit}}, restart, prompt(2), in(2, request(2))}, "lost-history after-exit"},
 		"remembered twice":              {[][]Event{whole, prompt(2), in(2, request(2, slices.Concat(both, both)...))}, "wrong-history doubled"},
 		"an answer that came twice":     {[][]Event{repeated, prompt(2), in(2, request(3, both[0], both[1], both[1]))}, ""},
+		"twice, but only once whole":    {[][]Event{retried, prompt(2), in(2, request(3, both[0], both[1], both[1]))}, "wrong-history doubled"},
 		"and is there three times":      {[][]Event{repeated, prompt(2), in(2, request(3, both[0], both[1], both[1], both[1]))}, "wrong-history doubled"},
 		"a new session":                 {[][]Event{whole, opened("2", "ask"), prompt(2), in(2, request(2))}, ""},
 		"that knows the old one":        {[][]Event{whole, opened("2", "ask"), prompt(2), in(2, request(2, both...))}, "wrong-history other-session"},

@@ -87,20 +87,20 @@ func (a *agent) screen(in io.Reader, sdk, out io.Writer) error {
 // notice ends a running turn when the next prompt arrives, or its session is closed. The SDK would not say why,
 // and serves each request in a goroutine, so that an allow which follows a close could overtake it.
 func (a *agent) notice(method string, params json.RawMessage) {
-	var cause error
+	var (
+		prompt  acp.PromptRequest
+		closing acp.CloseSessionRequest
+	)
 	switch {
-	case method == acp.AgentMethodSessionPrompt && json.Unmarshal(params, new(acp.PromptRequest)) == nil:
-		cause = permit.ErrSuperseded
-	case method != acp.AgentMethodSessionClose || a.faults.On(fault.CloseKeepsTurn):
-		return
+	case method == acp.AgentMethodSessionPrompt && json.Unmarshal(params, &prompt) == nil:
+		a.interrupt(prompt.SessionId, permit.ErrSuperseded)
+	case method == acp.AgentMethodSessionClose && !a.faults.On(fault.CloseKeepsTurn) && json.Unmarshal(params, &closing) == nil:
+		a.interrupt(closing.SessionId, nil)
 	}
-	var request struct {
-		Session acp.SessionId `json:"sessionId"`
-	}
-	if json.Unmarshal(params, &request) != nil {
-		return
-	}
-	if s := a.session(request.Session); s != nil {
+}
+
+func (a *agent) interrupt(id acp.SessionId, cause error) {
+	if s := a.session(id); s != nil {
 		s.Interrupt(cause)
 	}
 }

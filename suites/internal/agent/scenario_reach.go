@@ -105,8 +105,8 @@ func (s *scene) reach(ctx context.Context, wanted ...scenario.Event) (reached sc
 			}
 			return reached != ""
 		}
-		var retrying, pausing bool
-		c.locked(func() { retrying, pausing = len(c.retries) > 0 && !s.cancelled, c.retries.mayPause() && !s.cancelled })
+		var retrying bool
+		c.locked(func() { retrying = len(c.retries) > 0 && !s.cancelled })
 		deadline := s.patience(AnswerDeadline)
 		if s.cancelled {
 			deadline = s.patience(StopDeadline)
@@ -116,7 +116,7 @@ func (s *scene) reach(ctx context.Context, wanted ...scenario.Event) (reached sc
 			return idle >= QuietWindow
 		case idle >= s.quiet() && (!retrying || idle >= stalePatience) && s.letGo(idle >= stalePatience):
 		case idle >= s.quiet() && s.stopHangingCalls():
-		case idle >= deadline && pausing:
+		case idle >= deadline && retrying && mayPause(s.turn.History()):
 			s.giveUp("the next attempt")
 		default:
 			return idle >= deadline

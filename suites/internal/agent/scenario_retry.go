@@ -10,11 +10,10 @@ import (
 // A lineage has the number of a conversation, and that of the last one below it. Its sub-agents have the numbers between.
 type lineage struct{ own, last int }
 
-// A retry is a request that the agent may be waiting to send again. told says that Retry-After has asked it to wait,
-// and futile that the request itself was refused, which no pause can mend.
+// A retry is a request that the agent may be waiting to send again. told says that Retry-After has asked it to wait.
 type retry struct {
 	conversation int
-	told, futile bool
+	told         bool
 }
 
 // retries has one for each conversation of a turn whose last reply went wrong. A good reply to a sub-agent ends nobody else's wait.
@@ -27,16 +26,12 @@ func (all *retries) note(reply Reply, failed bool) {
 		return r.conversation == in.own || in.own < r.conversation && r.conversation <= in.last && !r.told
 	})
 	if failed {
-		*all = append(*all, retry{in.own, reply.RetryAfter > 0, reply.Status == http.StatusBadRequest})
+		*all = append(*all, retry{in.own, reply.RetryAfter > 0})
 	}
 }
 
-// mayPause reports whether the agent has cause to wait for long before it asks again.
-func (all *retries) mayPause() bool {
-	return slices.ContainsFunc(*all, func(r retry) bool { return !r.futile })
-}
-
-// mayPause reads the like from the history of a turn.
+// mayPause reports whether, by the history of a turn, the agent has cause to wait for long before it asks again.
+// No pause can mend a request that was refused as it is.
 func mayPause(h history.History) bool {
 	requests, failed := map[int]history.Event{}, map[string]int{}
 	for _, e := range h {
@@ -55,7 +50,7 @@ func mayPause(h history.History) bool {
 				delete(failed, call)
 			}
 		}
-		if e.Reply.Status != http.StatusBadRequest && (e.Reply.Status != http.StatusOK || e.Reply.Fault != "") {
+		if e.Reply.Status != http.StatusBadRequest && e.Reply.WentWrong() {
 			failed[request.Call] = e.Reply.Status
 		}
 	}
