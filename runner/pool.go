@@ -27,6 +27,8 @@ type pool struct {
 	plan worker.Plan
 	// idle has the workers that are started and have no job.
 	idle chan *worker.Worker
+	// spare is how many more jobs may be under way, each begun while the processors had room for it.
+	spare int
 }
 
 func newPool(ctx context.Context, source target.Source, t *target.Target, opts Options) (pool, error) {
@@ -58,20 +60,24 @@ func (p pool) run(ctx context.Context, tasks []task, workers int, done func(work
 		wg sync.WaitGroup
 		mu sync.Mutex
 	)
+	do := func(job worker.Job) {
+		p.doEach(ctx, job, func(job worker.Job, result worker.Result) {
+			mu.Lock()
+			defer mu.Unlock()
+			done(job, result)
+		})
+	}
 	for _, queue := range queues {
 		close(queue)
 		for range min(workers, len(queue)) {
 			wg.Go(func() {
 				for job := range queue {
-					p.doEach(ctx, job, func(job worker.Job, result worker.Result) {
-						mu.Lock()
-						defer mu.Unlock()
-						done(job, result)
-					})
+					do(job)
 				}
 			})
 		}
 	}
+	fillIdleTime(ctx, queues[false], p.spare, staysIdle, do)
 	wg.Wait()
 }
 

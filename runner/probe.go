@@ -53,7 +53,7 @@ func (s *session) probe(ctx context.Context, suites []check.Suite) (alive []chec
 	return alive
 }
 
-// fitJobs raises the default for a light target. A heavy one would only crowd itself.
+// fitJobs raises the default for a light target. A heavy one would crowd itself, so it gets more only while its checks wait.
 func (s *session) fitJobs(probes map[string]worker.Result, checks int) {
 	const light, slowStart = 300 * time.Millisecond, 5 * time.Second
 	var most time.Duration
@@ -61,8 +61,12 @@ func (s *session) fitJobs(probes map[string]worker.Result, checks int) {
 		most = max(most, probe.ChildCPU)
 	}
 	s.startsSlowly = most > slowStart
-	if most <= light && !s.jobsGiven {
+	switch {
+	case s.jobsGiven || s.pool.box.Mode == sandbox.Container:
+	case most <= light:
 		s.opts.Jobs = s.pool.lightJobs(s.opts.Jobs, checks)
+	case !s.startsSlowly:
+		s.pool.spare = min(s.opts.Jobs, maxDefaultJobs-s.opts.Jobs)
 	}
 }
 

@@ -31,7 +31,7 @@ type Options struct {
 	// Out is the folder for reports and bundles. Without one, nothing is written.
 	Out    string
 	Strict bool
-	// Jobs is how many checks run at once, by default two for each processor, or four for a target that starts cheaply.
+	// Jobs is how many checks run at once, by default two for each processor, and up to four if the target starts cheaply or they are idle.
 	Jobs int
 	Seed int64
 	// TimeScale stretches every deadline, by default not at all.
@@ -153,9 +153,10 @@ func judge(ctx context.Context, catalog Catalog, r request) (*report.Report, err
 }
 
 const (
-	maxJobs      = 256
-	maxRepeat    = 1000
-	maxTimeScale = 1000
+	maxJobs        = 256
+	maxDefaultJobs = 16
+	maxRepeat      = 1000
+	maxTimeScale   = 1000
 	// maxSeed keeps a seed exact for readers of report.json whose numbers are doubles.
 	maxSeed = 1<<53 - 1
 )
@@ -178,7 +179,7 @@ func (o Options) withDefaults() (Options, error) {
 		}
 	}
 	if o.Jobs == 0 {
-		o.Jobs = min(2*runtime.GOMAXPROCS(0), 16)
+		o.Jobs = min(2*runtime.GOMAXPROCS(0), maxDefaultJobs)
 	}
 	o.Repeat = max(o.Repeat, 1)
 	if o.TimeScale == 0 {

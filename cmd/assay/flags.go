@@ -45,7 +45,7 @@ func machineFlags(flags *pflag.FlagSet, opts *runner.Options) {
 }
 
 func schedulingFlags(flags *pflag.FlagSet, opts *runner.Options) {
-	flags.IntVar(&opts.Jobs, "jobs", 0, "run `N` checks at once (default two for each processor, at most 16; twice that for a target that starts cheaply)")
+	flags.IntVar(&opts.Jobs, "jobs", 0, "run `N` checks at once (default two for each processor, at most 16; up to twice that if the target starts cheaply or leaves them idle)")
 	flags.Int64Var(&opts.Seed, "seed", 0, "make canaries from the seed `N` (default random)")
 }
 
