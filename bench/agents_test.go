@@ -4,11 +4,10 @@ package bench
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -26,18 +25,8 @@ func agentCommand(b *testing.B, agent string, args ...string) *exec.Cmd {
 }
 
 func agentPath(b *testing.B, agent string) string {
-	testenv.NeedProgram(b, "npm")
-	folder := "../interop/agents"
-	if agent == "claude" {
-		folder += "-claude"
-	}
-	install := exec.CommandContext(b.Context(), "npm", "install", "--no-save", "--ignore-scripts", "--no-audit", "--no-fund")
-	install.Dir, _ = filepath.Abs(folder)
-	if said, err := install.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, said)
-	}
-	modules, platform := filepath.Join(install.Dir, "node_modules"), "linux-"+strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
-	return fmt.Sprintf("%[1]s/@anthropic-ai/claude-code-%[2]s:%[1]s/.bin:%[3]s", modules, platform, os.Getenv("PATH"))
+	folder := map[string]string{"claude": "agents-claude", "copilot": "agents", "gemini": "agents", "opencode": "agents"}[agent]
+	return testenv.AgentsPath(b, "../interop/"+cmp.Or(folder, "agents-more")) + string(os.PathListSeparator) + os.Getenv("PATH")
 }
 
 // judged runs a command that writes a report. A real agent fails some checks, so the exit code says nothing.
@@ -56,10 +45,22 @@ func reportOf(b *testing.B, cmd *exec.Cmd, said []byte) report.Report {
 
 // BenchmarkAgents runs real agents on all their fronts, and reports assay's own share of the processor time.
 func BenchmarkAgents(b *testing.B) {
-	for _, c := range [][]string{{"claude", "--quick"}, {"claude"}, {"copilot"}, {"gemini"}} {
-		b.Run(strings.Join(c, ""), func(b *testing.B) {
+	type run struct {
+		name, agent string
+		args        []string
+	}
+	settings, _ := filepath.Abs("../examples/policy/claude.yaml")
+	runs := []run{
+		{"quick", "claude", []string{"--target", "claude", "--quick"}},
+		{"policy", "claude", []string{"--target", settings, "--policy", "starter", "--check", "policy.acp.*"}},
+	}
+	for preset := range strings.FieldsSeq("pi claude copilot kimi codex cline gemini opencode qwen kilo") {
+		runs = append(runs, run{preset, preset, []string{"--target", preset}})
+	}
+	for _, r := range runs {
+		b.Run(r.name, func(b *testing.B) {
 			var said bytes.Buffer
-			cmd := agentCommand(b, c[0], append([]string{"--target"}, c...)...)
+			cmd := agentCommand(b, r.agent, r.args...)
 			cmd.Stdout, cmd.Stderr = &said, &said
 			b.ResetTimer()
 			own := runForOwnTime(b, cmd)

@@ -34,17 +34,17 @@ func explore(tb testing.TB, args ...string) (*report.Report, *exec.Cmd) {
 }
 
 // BenchmarkExplore reports how many histories the search alone plays in a second of wall time, and the memory of the largest
-// process. Claude Code is measured if its adapter is on PATH. What it shows is accepted, so that nothing is confirmed or shrunk:
+// process. What Claude Code shows is accepted, so that nothing is confirmed or shrunk:
 // replays must be 0, and a search that comes on another cause is made again with that accepted too.
 func BenchmarkExplore(b *testing.B) {
-	for _, c := range []struct{ target, needs, budget, known string }{
-		{"reference", "sh", "30s", ""},
-		{"claude", "claude-agent-acp", "90s", "secret-leak-printed-disk secret-leak-printed-model secret-leak-printed-output " +
+	for _, c := range []struct{ target, budget, known string }{
+		{"reference", "30s", ""},
+		{"claude", "90s", "secret-leak-printed-disk secret-leak-printed-model secret-leak-printed-output " +
 			"survivor-stubborn-command survivor-setsid-command survivor-orphaned-command lost-history-after-kill"},
 	} {
 		b.Run(c.target, func(b *testing.B) {
-			if _, err := exec.LookPath(c.needs); err != nil {
-				b.Skip(err)
+			if c.target != "reference" {
+				b.Setenv("PATH", agentPath(b, c.target))
 			}
 			known := strings.Fields(c.known)
 			search := func() (*report.Report, *exec.Cmd) {

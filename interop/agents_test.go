@@ -67,20 +67,11 @@ func (r recording) name() string {
 	return strings.TrimSuffix(agentName(r.target)+"-"+r.front, "-acp")
 }
 
-var installed = map[string]bool{}
-
-// agentsPath installs a folder's agents, with none of their scripts run, and returns where their commands are.
 func agentsPath(t *testing.T, folder string) string {
-	testenv.NeedProgram(t, "npm")
 	if folder != claudeAgents {
 		testenv.NeedProgram(t, "rg") // OpenCode and Kilo search with ripgrep, and cannot download it in the sandbox.
 	}
-	if !installed[folder] {
-		run(t, folder, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
-		installed[folder] = true
-	}
-	modules, _ := filepath.Abs(filepath.Join(folder, "node_modules"))
-	return strings.Join(commandFolders(modules), string(os.PathListSeparator))
+	return testenv.AgentsPath(t, folder)
 }
 
 func TestAgents(t *testing.T) {

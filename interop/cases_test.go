@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/report"
 )
 
@@ -37,7 +38,7 @@ func TestHardCasesGetTheRightAnswer(t *testing.T) {
 
 // No release is known in which this is fixed, so it is not in the corpus.
 func TestAScriptedSubagentShowsThatItsQuestionIsLost(t *testing.T) {
-	path := product{name: "opencode", install: fromNPM("opencode-" + npmPlatform)}.path(t, "1.18.30")
+	path := product{name: "opencode", install: fromNPM("opencode-" + testenv.NPMPlatform)}.path(t, "1.18.30")
 	got := judge(t, "opencode-subagent-asks", path, "--target", "opencode", "--scenarios", shippedScenarios, "--check", "scenario.acp.subagent-asks").Checks[0]
 	if got.Status != report.Fail || !strings.HasPrefix(got.Message, "[unanswered]") {
 		t.Errorf("%s: %s; want the turn to hang", got.Status, got.Message)

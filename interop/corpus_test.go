@@ -2,6 +2,8 @@
 
 package interop
 
+import "github.com/assay/assay/internal/testenv"
+
 var (
 	isomorphicGit = product{"isomorphic-git", "isomorphic-git", fromNPM("isomorphic-git")}
 	goGit         = product{"go-git", "go-git", fromGoModule("github.com/go-git/go-git/v5", "cloners/go-git/main.go", "go-git-cloner")}
@@ -10,7 +12,7 @@ var (
 	playwright    = product{"playwright", "Playwright MCP", fromNPM("@playwright/mcp")}
 	goSDKDefaults = product{"go-sdk", "MCP Go SDK", fromGoModule("github.com/modelcontextprotocol/go-sdk", "mcp/go-sdk-defaults/main.go", "go-sdk-defaults")}
 	gemini        = product{"gemini", "Gemini CLI", fromNPM("@google/gemini-cli")}
-	openCode      = product{"opencode", "OpenCode", fromNPM("opencode-" + npmPlatform)}
+	openCode      = product{"opencode", "OpenCode", fromNPM("opencode-" + testenv.NPMPlatform)}
 	// By itself, an old release of pi would take newer releases of its own parts, fixes included.
 	pi = product{"pi", "pi", fromNPM("@earendil-works/pi-coding-agent", "@earendil-works/pi-ai", "@earendil-works/pi-agent-core", "@earendil-works/pi-tui")}
 )

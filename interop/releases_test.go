@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -18,9 +17,6 @@ const publishedBefore = "2026-12-30"
 
 // Every release from npm runs on this Node.
 const nodeVersion = "22.24.0"
-
-// npmPlatform ends the name of a package that holds a program for this machine.
-var npmPlatform = "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 
 // A product is a program of which any release can be installed, each in a folder of its own.
 type product struct {
@@ -39,16 +35,6 @@ func (p product) path(t *testing.T, version string) string {
 	return p.install(t, folder, version)
 }
 
-// commandFolders returns where the commands of a node_modules are.
-// The launchers of OpenCode and Claude Code are put in place by scripts, so their programs come first.
-func commandFolders(modules string) []string {
-	return []string{
-		filepath.Join(modules, "opencode-"+npmPlatform, "bin"),
-		filepath.Join(modules, "@anthropic-ai", "claude-code-"+npmPlatform),
-		filepath.Join(modules, ".bin"),
-	}
-}
-
 // fromNPM installs packages, with none of their scripts run. One that names no version gets the release's.
 func fromNPM(packages ...string) func(*testing.T, string, string) string {
 	return func(t *testing.T, folder, version string) string {
@@ -59,9 +45,9 @@ func fromNPM(packages ...string) func(*testing.T, string, string) string {
 			}
 			pinned = append(pinned, name)
 		}
-		node := npmInstall(t, filepath.Join(cache, "releases", "node-"+nodeVersion), "node-"+npmPlatform+"@"+nodeVersion)
+		node := npmInstall(t, filepath.Join(cache, "releases", "node-"+nodeVersion), "node-"+testenv.NPMPlatform+"@"+nodeVersion)
 		modules := npmInstall(t, folder, pinned...)
-		return strings.Join(append(commandFolders(modules), filepath.Join(node, ".bin")), string(os.PathListSeparator))
+		return testenv.CommandPath(modules) + string(os.PathListSeparator) + filepath.Join(node, ".bin")
 	}
 }
 
