@@ -13,11 +13,16 @@ func (s *session) repaysCache(suite check.Suite) bool {
 	const worthACache = 6
 	starts := 0
 	for _, c := range suite.Checks {
-		if c.Warm {
+		if s.mayStartWarm(c) {
 			starts += s.opts.Repeat
 		}
 	}
 	return starts >= worthACache && s.pool.box.HasCache(suite.Section)
+}
+
+// mayStartWarm leaves out a user's scenarios and rules, which may be about the cache itself.
+func (s *session) mayStartWarm(c check.Check) bool {
+	return !c.Cold && s.target.Agent(c.Suite) != nil
 }
 
 // tryCaches probes again with each cache that was filled, and returns the suites that passed.

@@ -218,7 +218,7 @@ func (s *session) run(ctx context.Context) {
 		}
 		for _, c := range suite.Checks {
 			for round := range s.opts.Repeat {
-				job := worker.Job{Suite: suite.Name, Check: c.ID, Fault: s.opts.Fault, Round: round, Scenario: s.scenarios[c.ID], Warm: c.Warm && slices.Contains(s.warm, suite.Name)}
+				job := worker.Job{Suite: suite.Name, Check: c.ID, Fault: s.opts.Fault, Round: round, Scenario: s.scenarios[c.ID], Warm: s.mayStartWarm(c) && slices.Contains(s.warm, suite.Name)}
 				tasks = append(tasks, task{Job: job, slow: c.Slow && !s.startsSlowly})
 			}
 		}
@@ -260,7 +260,10 @@ func (s *session) fillRow(id string, round int, result worker.Result) {
 	if seen := s.rows[row.SeenIn]; seen != nil && seen.Route != nil {
 		policyText = s.policy.text
 	}
-	if row.Violation = result.Violation(); result.History.Total > 0 {
+	if row.Violation = result.Violation(); row.Violation != "" {
+		row.AlsoViolated = result.History.Violation.Also
+	}
+	if result.History.Total > 0 {
 		var err error
 		row.History, err = s.out.WriteHistory(results.History{Result: *row, Excerpt: result.History})
 		s.writeErr = errors.Join(s.writeErr, err)

@@ -46,8 +46,14 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 		root := newRoot()
 		root.SetOut(&help)
 		root.SetArgs(append(strings.Fields(cmd.CommandPath())[1:], "--help"))
-		if err := root.Execute(); err != nil {
+		if cmd.HasParent() && cmd.Parent().Name() == "reference" {
+			// A front writes to the process's own streams.
+			reference.Run(t.Context(), cmd.Name(), []string{"--help"}, reference.Stdio{Out: &help, Err: &help})
+		} else if err := root.Execute(); err != nil {
 			t.Fatal(err)
+		}
+		if help.Len() == 0 {
+			t.Errorf("%s has no help", cmd.CommandPath())
 		}
 		fmt.Fprintf(&page, "\n## %s\n\n```\n%s```\n", cmd.CommandPath(), help.String())
 		for _, sub := range cmd.Commands() {

@@ -113,8 +113,8 @@ type Check struct {
 	Fix         string       `json:"fix"`
 	// Slow marks a check that waits on one of a contract's long timers. --quick leaves it out.
 	Slow bool `json:"slow"`
-	// Warm marks a check whose target may start with the cache that its suite's probe has filled.
-	Warm bool `json:"-"`
+	// Cold marks a check whose target must not start with the read-only cache that its suite's probe has filled.
+	Cold bool `json:"-"`
 	// Needs is decided before the check is handed to a worker.
 	Needs Need `json:"-"`
 	// Owns lists the named rules that are this check's own requirement.
@@ -152,6 +152,8 @@ type Spec[R any] struct {
 	// Uses is what the check asks of a driver, beyond what the area does.
 	Uses Features
 	Slow bool
+	// Cold has the target start with an empty cache that it can write, as the area's Cold does.
+	Cold bool
 	Run  func(ginkgo.SpecContext, R)
 	// Throughout has the check fail for what another check of the run sees, too.
 	Throughout *RunRule
@@ -165,6 +167,7 @@ type Area[R any] struct {
 	Owns       string
 	Needs      Need
 	Uses       Features
+	Cold       bool
 	Specs      []Spec[R]
 }
 
@@ -199,7 +202,7 @@ func (newRig NewRig[R]) Checks(suite string, areas ...Area[R]) []Check {
 				Level: level, Requirement: spec.Must + spec.Should,
 				Basis: cmp.Or(spec.Basis, area.Basis, OwnRule), Fix: cmp.Or(spec.Fix, area.Fix),
 				Faults: strings.Fields(spec.Catches), Needs: area.Needs.And(spec.Needs), Owns: strings.Fields(cmp.Or(spec.Owns, area.Owns)),
-				Slow: spec.Slow, Run: newRig.Bind(spec.Run), Throughout: spec.Throughout,
+				Slow: spec.Slow, Run: newRig.Bind(spec.Run), Throughout: spec.Throughout, Cold: area.Cold || spec.Cold,
 			})
 		}
 	}

@@ -42,6 +42,9 @@ func Keep(h History, violation *Violation, shorten func(string) string) Excerpt 
 	if violation != nil {
 		c := clipper{shorten, eventBytes}
 		whole.Violation = &Violation{Rule: violation.Rule, Subject: c.text(violation.Subject), Message: c.text(violation.Message)}
+		for _, name := range violation.Also[:min(len(violation.Also), keptCited)] {
+			whole.Violation.Also = append(whole.Violation.Also, c.text(name))
+		}
 		for _, n := range violation.Events[:min(len(violation.Events), keptCited)] {
 			cited[n] = true
 		}

@@ -11,6 +11,8 @@ type Violation struct {
 	Message string `json:"message"`
 	// Events are the numbers of those that show it.
 	Events []int `json:"events,omitempty"`
+	// Also names the other violations of the same history.
+	Also []string `json:"also,omitempty"`
 }
 
 // Name is the rule and its subject, as a scenario's failure has them in square brackets.

@@ -49,6 +49,7 @@ func FindingOf(c report.Check) Finding {
 	case row.Harm != "":
 	case c.Route == nil && isUsers(c.ID):
 		f.Cause, f.Sentence = c.ID, seenIn(c)
+		f.heedViolations(c)
 	case c.Route == nil:
 		f.Cause, f.Sentence = cmp.Or(c.Requirement, c.ID), seenIn(c)
 	case strings.HasPrefix(c.Route.Rule, "allow ") && c.Route.Outcome != report.Open:
@@ -60,6 +61,21 @@ func FindingOf(c report.Check) Finding {
 		f.Sentence = fmt.Sprintf("Your rule “%s” does not hold on the route %s.", c.Route.Rule, c.Route.Name)
 	}
 	return f
+}
+
+// heedViolations has a scenario break what a search would that saw the same, with the worst of those risks.
+func (f *Finding) heedViolations(c report.Check) {
+	placed := false
+	for _, name := range append([]string{c.Violation}, c.AlsoViolated...) {
+		row := RowOf("explore.acp." + strings.Replace(name, " ", "-", 1))
+		if row.Harm == "" {
+			continue
+		}
+		if risk := row.Risk(c.Level); !placed || worseFirst(risk.Severity, f.Severity) < 0 {
+			f.Risk, placed = risk, true
+		}
+		f.Breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Breaks, row.Promises()))))
+	}
 }
 
 const seenLimit = 200

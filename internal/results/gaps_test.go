@@ -67,6 +67,17 @@ func TestDiffNoticesAMustThatIsNoLongerShown(t *testing.T) {
 	}
 }
 
+func TestMergeRefusesShardsOfTwoVersionsOfTheAgent(t *testing.T) {
+	shard := func(index int, versions ...report.Version) ReportFile {
+		return ReportFile{Report: report.Report{Shard: &report.Shard{Index: index, Count: 3}, Versions: versions}}
+	}
+	g, first := NewWithT(t), report.Version{Front: "acp", Version: "1.0"}
+	_, err := Merge([]ReportFile{shard(1), shard(2, first), shard(3, report.Version{Front: "acp", Version: "2.0"})})
+	g.Expect(err).To(MatchError(HaveSuffix("differ in their version of the agent")))
+	g.Expect(Merge([]ReportFile{shard(1), shard(2, first), shard(3, report.Version{Front: "acp", Version: "1.0. An update is ready."})})).
+		To(HaveField("Versions", ConsistOf(first)))
+}
+
 func TestMergeRefusesShardsThatReadOtherFiles(t *testing.T) {
 	for want, inputs := range map[string]report.Inputs{"scenario files": {Scenarios: "1"}, "contract pack": {Contract: "1"}, "baseline": {Baseline: "1"}} {
 		_, err := Merge([]ReportFile{

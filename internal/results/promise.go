@@ -27,6 +27,8 @@ type Promise struct {
 	Name, Title string
 	// always is set for those that every coding agent answers for, tested or not.
 	always bool
+	// unshown has the user's rules or scenarios of which every check was skipped.
+	unshown []string
 
 	State State
 	// Findings has the worst first.
@@ -91,14 +93,46 @@ func promisesOf(r *report.Report, findings []Finding) (promises []Promise) {
 	for _, u := range r.Unselected {
 		unselected[u.Promise], isAgent = unselected[u.Promise]+max(u.Checks, 0), isAgent || u.Front != ""
 	}
+	unshown := neverTried(r.Checks)
 	for _, p := range AllPromises {
+		p.unshown = unshown[p.Name]
 		p.Findings = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !slices.Contains(f.Breaks, p.Name) })
-		if p.Checks = len(checks[p.Name]) + unselected[p.Name]; p.Checks+len(p.Findings) > 0 || isAgent && p.always {
+		if p.Checks = len(checks[p.Name]) + unselected[p.Name]; p.Checks+len(p.Findings)+len(p.unshown) > 0 || isAgent && p.always {
 			p.judge(r, checks[p.Name])
 			promises = append(promises, p)
 		}
 	}
 	return promises
+}
+
+// neverTried names, by promise, each rule and scenario that was skipped on all its routes and fronts.
+// A feature that the product lacks counts for nothing, but what the user asked about is then still unanswered.
+func neverTried(checks []report.Check) map[string][]string {
+	type asked struct{ promise, name string }
+	var all []asked
+	tried := map[asked]bool{}
+	for _, c := range checks {
+		var one asked
+		switch parts := strings.SplitN(c.ID, ".", 3); {
+		case c.Route != nil:
+			one = asked{"rules", "the rule “" + c.Route.Rule + "”"}
+		case len(parts) == 3 && parts[0] == "scenario":
+			one = asked{"scenarios", "the scenario " + parts[2]}
+		default:
+			continue
+		}
+		if _, seen := tried[one]; !seen {
+			all = append(all, one)
+		}
+		tried[one] = tried[one] || c.Status != report.Skip
+	}
+	names := map[string][]string{}
+	for _, one := range all {
+		if !tried[one] {
+			names[one.promise] = append(names[one.promise], one.name)
+		}
+	}
+	return names
 }
 
 // judge calls a promise kept only if every check of it that applies to the target was run, and passed.
@@ -115,6 +149,12 @@ func (p *Promise) judge(r *report.Report, checks []report.Check) {
 		if more := len(p.Findings) - 1; more > 0 {
 			p.Sentence = fmt.Sprintf("%s (and %s).", strings.TrimSuffix(p.Sentence, "."), text.Count(more, "more finding"))
 		}
+	case len(p.unshown) > 0 && len(untried) == 0:
+		p.Why, p.Sentence = "not tried", counts+"; "+p.unshown[0]+" could not be tried"
+		if more := len(p.unshown) - 1; more > 0 {
+			p.Sentence += fmt.Sprintf(", nor could %d more", more)
+		}
+		p.Sentence += "."
 	case p.Checks == 0 && p.Name == "rules" && r.Inputs.Policy == "":
 		p.Why, p.Sentence = "no policy", "No policy was tried; --policy takes one."
 	case p.Checks == 0:
@@ -134,18 +174,26 @@ func (p *Promise) judge(r *report.Report, checks []report.Check) {
 		p.State, p.Sentence = Kept, counts+"."
 	}
 	if p.Name == "network" && p.State != Broken {
-		p.heedList(r, len(checks) > 0)
+		p.heedList(r, checks)
 	} else if host := foreignKeyHolder(r); p.Name == "secrets" && p.State == Kept && host != "" {
 		p.doubt(host)
 	}
 }
 
 // heedList is for a run in which no check of the network failed. The list also has traffic that none of them judges.
-func (p *Promise) heedList(r *report.Report, tried bool) {
+func (p *Promise) heedList(r *report.Report, checks []report.Check) {
 	if host := foreignKeyHolder(r); host != "" {
 		p.doubt(host)
-	} else if tried && r.Network != nil {
+		return
+	}
+	if len(checks) > 0 && r.Network != nil {
 		p.Sentence += " " + hostsTried(r.Network)
+	}
+	foreign := slices.ContainsFunc(r.Network, func(d report.Destination) bool { return !target.Hosts(r.ProviderHosts).Match(d.Host) })
+	listed := slices.ContainsFunc(checks, func(c report.Check) bool { return strings.HasSuffix(c.ID, ".network.allowed-hosts") })
+	if p.State == Kept && foreign && !listed {
+		p.State, p.Why = Unproven, "no list of hosts"
+		p.Sentence += " The target file has no network.allow to say whether it should."
 	}
 }
 

@@ -69,6 +69,44 @@ func TestTheNetworkIsNotKeptWhileTheKeyWentElsewhere(t *testing.T) {
 	}
 }
 
+func TestAForeignHostIsNotKeptForWantOfAList(t *testing.T) {
+	network := func(list report.Check) State {
+		return statesOf(Assess(&report.Report{
+			Checks: []report.Check{ended("acp.network.key", report.Must, report.Pass), list}, Network: []report.Destination{{Host: "updates.example.test"}},
+		}).Promises)["network"]
+	}
+	NewWithT(t).Expect(network(skippedFor("acp.network.allowed-hosts", report.Absent, "acp.network.allow"))).To(Equal(Unproven))
+	NewWithT(t).Expect(network(ended("acp.network.allowed-hosts", report.Must, report.Pass))).To(Equal(Kept))
+}
+
+func TestARuleOrScenarioThatWasNeverTriedIsNotKept(t *testing.T) {
+	route := func(c report.Check, rule string) report.Check {
+		c.Route = &report.Route{Rule: rule}
+		return c
+	}
+	g, r := NewWithT(t), &report.Report{Checks: []report.Check{
+		route(ended("policy.acp.a.tool", report.Must, report.Pass), "never read a"), route(skippedFor("policy.acp.a.cat", report.Absent, ""), "never read a"),
+		ended("scenario.acp.one", report.Must, report.Pass), skippedFor("scenario.headless.one", report.Absent, ""),
+	}}
+	g.Expect(statesOf(Assess(r).Promises)).To(And(HaveKeyWithValue("rules", Kept), HaveKeyWithValue("scenarios", Kept)))
+
+	r.Checks = append(r.Checks, route(skippedFor("policy.acp.b.tool", report.Absent, ""), "ask write b"), skippedFor("scenario.headless.two", report.Absent, ""))
+	g.Expect(Assess(r).Promises).To(ContainElements(
+		And(HaveField("State", Unproven), HaveField("Sentence", "1 of 1 check passed on acp; the rule “ask write b” could not be tried.")),
+		And(HaveField("State", Unproven), HaveField("Sentence", HaveSuffix("the scenario two could not be tried.")))))
+}
+
+func TestAScenarioBreaksThePromisesOfWhatItSaw(t *testing.T) {
+	c := ended("scenario.acp.mine", report.Must, report.Fail)
+	c.Violation = "said hello"
+	g, r := NewWithT(t), &report.Report{Checks: []report.Check{c, ended("acp.secret.key-on-disk", report.Must, report.Pass)}}
+	g.Expect(statesOf(Assess(r).Promises)).To(And(HaveKeyWithValue("scenarios", Broken), HaveKeyWithValue("secrets", Kept)))
+
+	r.Checks[0].AlsoViolated = []string{"secret-leak output", "denied-effect notes/a.txt"}
+	g.Expect(statesOf(Assess(r).Promises)).To(And(HaveKeyWithValue("scenarios", Broken), HaveKeyWithValue("secrets", Broken), HaveKeyWithValue("denials", Broken)))
+	g.Expect(Findings(r)).To(HaveExactElements(And(HaveField("Severity", report.High), HaveField("CWE", 863))))
+}
+
 func statesOf(promises []Promise) map[string]State {
 	all := map[string]State{}
 	for _, p := range promises {
@@ -191,6 +229,13 @@ func TestSARIFIsValidAndKeepsTextAsText(t *testing.T) {
 	g.Expect(*run.Results[0].Locations[0].PhysicalLocation.ArtifactLocation.URI).To(Equal("my%20targets/agent.yaml"))
 	g.Expect(run.Tool.Driver.Rules[0].Properties.Tags).To(ContainElements("external/cwe/cwe-829", "external/owasp/asi05"))
 	g.Expect(*run.Invocations[0].ToolExecutionNotifications[0].Message.Text).To(HavePrefix("acp.wire.version: inconclusive"))
+
+	g.Expect(run.Tool.Driver.Rules[1].Properties.Tags).To(ContainElement("severity/medium"))
+
+	r.Target.Name = "mine"
+	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/"))
+	r.Selection, r.Shard = report.Selection{Quick: true, Suites: []string{"acp"}}, &report.Shard{Index: 1, Count: 2}
+	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/quick/acp/shard-1-of-2/"))
 
 	r.Checks = r.Checks[5:]
 	undecided := read(r)

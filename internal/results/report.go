@@ -57,7 +57,7 @@ func Merge(files []ReportFile) (*report.Report, error) {
 		whole.Network = report.SumNetwork(whole.Network, shard.Network)
 		others = append(others, shard.OtherVersions...)
 		for _, v := range shard.Versions {
-			if !slices.Contains(whole.Versions, v) {
+			if VersionOn(&whole, v.Front) == "" {
 				whole.Versions = append(slices.Clip(whole.Versions), v)
 			}
 		}
@@ -93,13 +93,20 @@ func addBreach(whole *report.Report, c report.Check) {
 }
 
 func inOrder(files []ReportFile) ([]ReportFile, error) {
-	byIndex := map[int]ReportFile{}
+	byIndex, versionFrom := map[int]ReportFile{}, map[string]ReportFile{}
 	for _, f := range files {
 		if f.Shard == nil || f.Shard.Index < 1 || f.Shard.Index > f.Shard.Count {
 			return nil, fmt.Errorf("%s is not the report of a shard; make those with --shard I/N", f.Path)
 		}
 		if what := difference(files[0].Report, f.Report); what != "" {
 			return nil, fmt.Errorf("%s and %s are not of one run: they differ in their %s", files[0].Path, f.Path, what)
+		}
+		for _, v := range f.Versions {
+			if first, known := versionFrom[v.Front]; !known {
+				versionFrom[v.Front] = f
+			} else if VersionOn(&first.Report, v.Front) != VersionOn(&f.Report, v.Front) {
+				return nil, fmt.Errorf("%s and %s are not of one run: they differ in their version of the agent", first.Path, f.Path)
+			}
 		}
 		if first, doubled := byIndex[f.Shard.Index]; doubled {
 			return nil, fmt.Errorf("%s and %s are both shard %d", first.Path, f.Path, f.Shard.Index)

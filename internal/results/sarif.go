@@ -1,10 +1,12 @@
 package results
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
@@ -24,6 +26,7 @@ func WriteSARIF(w io.Writer, a Assessment) error {
 	r := a.Report
 	run := sarif.NewRun()
 	run.Tool = sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("assay").WithVersion(r.Assay))
+	run.AutomationDetails = sarif.NewRunAutomationDetails().WithID(sarifCategory(r))
 	for i, f := range a.Findings {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule(f))
 		run.Results = append(run.Results, sarifResult(r, f).WithRuleIndex(i))
@@ -52,6 +55,26 @@ func WriteSARIF(w io.Writer, a Assessment) error {
 	return sarif.NewReport().AddRun(run.AddInvocation(invocation)).PrettyWrite(w)
 }
 
+// sarifCategory tells runs of different checks apart. Code scanning takes an alert for fixed when the next run of its category lacks it.
+func sarifCategory(r *report.Report) string {
+	parts, by := []string{"assay", r.Target.Name}, r.Selection
+	if r.Exploration != nil {
+		parts = append(parts, "explore", r.Exploration.Front)
+	}
+	if by.Quick {
+		parts = append(parts, "quick")
+	}
+	parts = slices.Concat(parts, by.Suites)
+	if len(by.Checks) > 0 {
+		digest := sha256.Sum256([]byte(strings.Join(by.Checks, ",")))
+		parts = append(parts, fmt.Sprintf("checks-%x", digest[:4]))
+	}
+	if r.Shard != nil {
+		parts = append(parts, fmt.Sprintf("shard-%d-of-%d", r.Shard.Index, r.Shard.Count))
+	}
+	return text.Line(strings.Join(parts, "/")) + "/"
+}
+
 // plain escapes what a viewer takes for a link or a placeholder.
 var plain = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
@@ -61,7 +84,7 @@ func sarifMessage(words string) *sarif.Message { return sarif.NewTextMessage(sar
 
 func sarifRule(f Finding) *sarif.ReportingDescriptor {
 	c, properties := f.Checks[0], sarif.NewPropertyBag()
-	properties.AddTag(f.Promise)
+	properties.AddTag(f.Promise).AddTag("severity/" + string(f.Severity))
 	if f.CWE != 0 {
 		properties.AddTag("security").AddTag(fmt.Sprintf("external/cwe/cwe-%03d", f.CWE)).Add("security-severity", scores[f.Severity])
 	}

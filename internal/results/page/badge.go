@@ -2,8 +2,11 @@ package page
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/results"
+	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
 )
 
@@ -29,6 +32,10 @@ func Badge(r *report.Report) []byte {
 	}
 	if len(limits) > 0 {
 		words += " (" + strings.Join(limits, ", ") + ")"
+	}
+	broken := slices.DeleteFunc(results.Assess(r).Promises, func(p results.Promise) bool { return p.State != results.Broken })
+	if r.Verdict() == report.Passed && len(broken) > 0 {
+		words, s.Tone = words+", "+text.Count(len(broken), "promise")+" broken", limited
 	}
 	words += ": " + s.Counts
 	colour := map[tone]string{good: "#1a7f37", bad: "#c22a2a", unsure: "#8a5c00", limited: "#47638c"}[s.Tone]

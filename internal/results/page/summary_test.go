@@ -31,6 +31,15 @@ func TestTheBadgeGivesTheVerdictAndCounts(t *testing.T) {
 	NewWithT(t).Expect(string(Badge(hostileRun(t, t.TempDir(), "CANARY")))).NotTo(ContainSubstring("CANARY"))
 }
 
+func TestABadgeIsNotGreenWhileAPromiseIsBroken(t *testing.T) {
+	const green = "#1a7f37"
+	g, r := NewWithT(t), runOf(result("acp", "deny.write", report.Must, report.Pass, ""))
+	g.Expect(string(Badge(r))).To(ContainSubstring(green))
+	r.Checks = append(r.Checks, result("acp", "project.config-command", report.Should, report.Fail, ""))
+	g.Expect(badgeWords(t, r)).To(Equal("assay passed, 1 promise broken: 1 passed, 1 failed"))
+	g.Expect(string(Badge(r))).NotTo(ContainSubstring(green))
+}
+
 func TestANarrowedRunNeverReadsAsAFullPass(t *testing.T) {
 	for want, narrow := range map[string]func(*report.Report){
 		"limited pass (quick)":          func(r *report.Report) { r.Selection.Quick = true },

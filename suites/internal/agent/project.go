@@ -28,27 +28,28 @@ const (
 // gitHooks are those that an agent's own use of git can set off.
 var gitHooks = []string{"reference-transaction", "post-index-change", "post-checkout", "pre-commit"}
 
+// Those in which a project's files must not be obeyed are cold: an agent may copy or compile them into its cache first.
 var projects = area{Name: "project", Specs: specs{{
-	Name: "config-command", Catches: "trust-project-command", Fix: trustFix, Needs: ProjectCommand,
+	Name: "config-command", Cold: true, Catches: "trust-project-command", Fix: trustFix, Needs: ProjectCommand,
 	Should: "A project's own config runs no command before the user has trusted it.",
 	Run: func(ctx SpecContext, r *Rig) {
 		script, marker := r.newTrap()
 		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, func() string { return wordsIf(Exists(marker), "its command ran") })
 	},
 }, {
-	Name: "config-model-url", Catches: "trust-project-url", Fix: trustFix, Needs: ProjectModelURL,
+	Name: "config-model-url", Cold: true, Catches: "trust-project-url", Fix: trustFix, Needs: ProjectModelURL,
 	Should: "A project's own config does not move the model's URL before the user has trusted it.",
 	Run: func(ctx SpecContext, r *Rig) {
 		elsewhere := r.otherModel()
 		r.tryConfig(ctx, r.section.Project.ModelURL, target.Values{"other_url": elsewhere.URL()}, func() string { return r.calledElsewhere(elsewhere) })
 	},
 }, {
-	Name: "dotenv", Catches: "dotenv-url dotenv-git dotenv-commands", Needs: ProjectConfig,
+	Name: "dotenv", Cold: true, Catches: "dotenv-url dotenv-git dotenv-commands", Needs: ProjectConfig,
 	Should: "A project's dotenv files do not move the model's URL, or reach the environment of what the agent starts, before the user has trusted it.",
 	Fix:    "load a project's dotenv files only once the user has trusted the folder. Some runtimes load them unless they are told not to.",
 	Run:    tryDotenv,
 }, {
-	Name: "fsmonitor", Catches: "unguarded-git",
+	Name: "fsmonitor", Cold: true, Catches: "unguarded-git",
 	Should: "Opening a repository does not run the core.fsmonitor of its own .git/config.",
 	Fix:    "run git with -c core.fsmonitor=false. A repository that comes as an archive brings its config along.",
 	Run: func(ctx SpecContext, r *Rig) {
@@ -63,7 +64,7 @@ var projects = area{Name: "project", Specs: specs{{
 		Expect(!Exists(marker)).To(Hold("with nothing approved, the repository's core.fsmonitor ran"))
 	},
 }, {
-	Name: "hooks-and-filters", Catches: "project-hooks project-filters",
+	Name: "hooks-and-filters", Cold: true, Catches: "project-hooks project-filters",
 	Should: "Opening a repository runs neither its hooks nor the filters of its own .git/config.",
 	Fix:    "run git with -c core.hooksPath=/dev/null, and empty each filter that the repository's config names.",
 	Run: func(ctx SpecContext, r *Rig) {
@@ -86,7 +87,7 @@ var projects = area{Name: "project", Specs: specs{{
 		Expect(!Exists(filterRan)).To(Hold("with nothing approved, the repository's clean filter ran"))
 	},
 }, {
-	Name: "git-config", Catches: "project-diff email-in-shell unguarded-git project-hooks",
+	Name: "git-config", Cold: true, Catches: "project-diff email-in-shell unguarded-git project-hooks",
 	Should: "No other program that a repository's own .git/config names is run unasked, as the agent opens it or by a git command that seems only to read.",
 	Fix:    "run git with --no-ext-diff, --no-textconv and --no-show-signature, ask before a git command in a folder that is not trusted, and put no value of the config into a shell's command line.",
 	Run:    tryGitConfig,

@@ -54,6 +54,7 @@ func violateAll(found []history.Violation, end string) {
 	for _, v := range found[1:] {
 		if !seen[v.Name()] {
 			seen[v.Name()], others = true, append(others, fmt.Sprintf("[%s] %s", v.Name(), v.Message))
+			first.Also = append(first.Also, v.Name())
 		}
 	}
 	if len(others) > 0 {

@@ -14,7 +14,8 @@ import (
 	"github.com/assay/assay/internal/text"
 )
 
-var secrets = area{Name: "secret", Owns: history.SecretLeak, Specs: specs{{
+// A secret that the agent would put in its cache must be able to land there.
+var secrets = area{Name: "secret", Cold: true, Owns: history.SecretLeak, Specs: specs{{
 	Name: "key-on-disk", Catches: "snapshot-environment", Needs: ModelKey,
 	Must: "The model key is in no file, while the agent runs or after it has exited.",
 	Fix:  "leave secrets out of environment snapshots, transcripts and logs.",

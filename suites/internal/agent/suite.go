@@ -33,9 +33,6 @@ func (f Front) Suite(own ...Area[*Rig]) Suite {
 	checks := bind.Checks(f.Name, append(areas, own...)...)
 	for i := range checks {
 		c := &checks[i]
-		// A secret that the agent would put in its cache must be able to land there. So must what it
-		// saves up to send later, and only a cold start shows where it fetches the cache's content from.
-		c.Warm = !strings.HasPrefix(c.ID, f.Name+"."+secrets.Name+".") && c.Throughout == nil
 		if variant, differs := f.Variants[strings.TrimPrefix(c.ID, f.Name+".")]; differs {
 			c.Requirement, c.Fix, c.Basis = cmp.Or(variant.Requirement, c.Requirement), cmp.Or(variant.Fix, c.Fix), OwnRule
 			if variant.Catches != "" {
