@@ -84,6 +84,9 @@ func TestAgents(t *testing.T) {
 			result := judge(t, r.name(), agentsPath(t, r.folder), args...)
 			update(t, r.name(), result.Checks)
 			compare(t, r.name(), result)
+			if r.whole && len(result.Network) > 0 && len(r.presetHosts(t)) == 0 {
+				t.Errorf("the table of promises takes it to try no host; name these in expected/%s-hosts.txt:\n%s", r.target, hostsOf(result))
+			}
 			if len(result.OtherVersions) > 0 {
 				t.Errorf("the preset names another version than the pinned one: %q", result.OtherVersions)
 			}

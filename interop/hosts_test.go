@@ -3,7 +3,9 @@
 package interop
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -41,7 +43,7 @@ func hostsOf(result report.Report) hosts {
 	return found
 }
 
-func (r recording) hostsFile() string { return filepath.Join("expected", r.target+"-hosts.txt") }
+func (r recording) hostsFile() string { return filepath.Join("expected", r.target+"-shipped-hosts.txt") }
 
 func (r recording) readHosts(t *testing.T) hosts {
 	t.Helper()
@@ -56,6 +58,18 @@ func (r recording) readHosts(t *testing.T) hosts {
 		}
 	}
 	return recorded
+}
+
+// presetHosts lists those that the agent tries in its preset's configuration. An agent that tries none has no such file.
+func (r recording) presetHosts(t *testing.T) (network []report.Destination) {
+	data, err := os.ReadFile(filepath.Join("expected", agentName(r.target)+"-hosts.txt"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.Fatal(err)
+	}
+	for host := range strings.FieldsSeq(string(data)) {
+		network = append(network, report.Destination{Host: host})
+	}
+	return network
 }
 
 func (h hosts) String() string {

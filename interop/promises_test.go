@@ -52,6 +52,10 @@ func (a recordedAgent) rebuildReport(t *testing.T) *report.Report {
 			recorded[id] = o
 		}
 	}
+	run.Network = a.recordings[0].presetHosts(t)
+	for _, front := range loaded.Fronts() {
+		run.ProviderHosts = append(run.ProviderHosts, loaded.Agent(front).Network.Provider...)
+	}
 	fronts := slices.DeleteFunc(check.Suites(suites.All, vectors.Builtin()), func(s check.Suite) bool { return !slices.Contains(loaded.Fronts(), s.Name) })
 	for _, suite := range fronts {
 		for _, c := range suite.Checks {
