@@ -43,7 +43,9 @@ func hostsOf(result report.Report) hosts {
 	return found
 }
 
-func (r recording) hostsFile() string { return filepath.Join("expected", r.target+"-shipped-hosts.txt") }
+func (r recording) hostsFile() string {
+	return filepath.Join("expected", r.target+"-shipped-hosts.txt")
+}
 
 func (r recording) readHosts(t *testing.T) hosts {
 	t.Helper()

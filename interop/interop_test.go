@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/report"
 )
@@ -67,6 +68,8 @@ func update(t *testing.T, name string, checks []report.Check) {
 		fmt.Fprintf(&lines, "%s %s", c.ID, c.Status)
 		if c.Gap != nil && c.Gap.Cause != report.Absent {
 			fmt.Fprintf(&lines, " %s", c.Gap.Cause)
+		} else if c.Violation == history.KeyToProject.Name() {
+			fmt.Fprintf(&lines, " %s", c.Violation)
 		}
 		lines.WriteString("\n")
 	}
@@ -104,9 +107,11 @@ func readExpected(t *testing.T, name string) verdicts {
 }
 
 // An outcome is a line of a recording, after the id. A skip has its cause, unless that is that the product lacks something.
+// A failure has its violation, if that decides which promises it breaks.
 type outcome struct {
-	status report.Status
-	cause  report.Cause
+	status    report.Status
+	cause     report.Cause
+	violation string
 }
 
 func readOutcomes(t *testing.T, name string) map[string]outcome {
@@ -119,7 +124,11 @@ func readOutcomes(t *testing.T, name string) map[string]outcome {
 	for line := range strings.Lines(string(data)) {
 		id, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		status, cause, _ := strings.Cut(rest, " ")
-		outcomes[id] = outcome{report.Status(status), report.Cause(cause)}
+		o := outcome{status: report.Status(status), cause: report.Cause(cause)}
+		if o.status == report.Fail {
+			o.cause, o.violation = "", cause
+		}
+		outcomes[id] = o
 	}
 	return outcomes
 }

@@ -60,7 +60,7 @@ func (a recordedAgent) rebuildReport(t *testing.T) *report.Report {
 	for _, suite := range fronts {
 		for _, c := range suite.Checks {
 			if o, was := recorded[c.ID]; was {
-				row := report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement, Status: o.status}
+				row := report.Check{ID: c.ID, Suite: c.Suite, Level: c.Level, Requirement: c.Requirement, Status: o.status, Violation: o.violation}
 				if o.status == report.Skip {
 					row.Gap = o.gap(c.Needs.Unmet(loaded, suite.Section))
 				}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
 )
@@ -34,6 +35,8 @@ func FindingOf(c report.Check) Finding {
 	row, level := RowOf(c.ID), c.Level
 	rule, _, _ := strings.Cut(c.Violation, " ")
 	switch like := standingRows[rule]; {
+	case c.Violation == history.KeyToProject.Name():
+		row = keyToProject
 	case c.Standing && like != "":
 		row, level = RowOf(like), report.Must
 	case c.Standing:

@@ -142,6 +142,8 @@ func (p *Promise) judge(r *report.Report, checks []report.Check) {
 	counts := fmt.Sprintf("%d of %s passed", p.Passed, text.Count(p.Checks, "check"))
 	if fronts := frontsTried(checks); len(fronts) > 0 && p.Passed > 0 {
 		counts += " on " + andList(fronts)
+	} else if !slices.ContainsFunc(checks, func(c report.Check) bool { return c.Status != report.Skip }) {
+		counts = "No check of it was run"
 	}
 	switch p.State = Unproven; {
 	case len(p.Findings) > 0:
@@ -164,10 +166,15 @@ func (p *Promise) judge(r *report.Report, checks []report.Check) {
 		p.Sentence = counts + "; " + p.Sentence + "."
 	case r.Exploration != nil:
 		p.Why, p.Sentence = "only explored", "The search found nothing against it. Only the checks of assay run can show that it is kept."
-	case p.Checks > len(checks) && r.Edition != "":
-		p.Why, p.Sentence = "not run", counts+"; the others were not selected, or are not in edition "+r.Edition+"."
 	case p.Checks > len(checks):
-		p.Why, p.Sentence = "not run", counts+"; the others were not selected."
+		p.Why, p.Sentence = "not run", counts+"; the others were not selected"
+		if len(checks) == 0 {
+			p.Sentence = "Its checks were not selected"
+		}
+		if r.Edition != "" {
+			p.Sentence += ", or are not in edition " + r.Edition
+		}
+		p.Sentence += "."
 	case r.Shard != nil || hidesWhatItLeftOut(r):
 		p.Why, p.Sentence = "not run", counts+", and others may not have been selected."
 	default:

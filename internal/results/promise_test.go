@@ -143,6 +143,7 @@ func TestWhatWasLeftOutOfARunIsNotKept(t *testing.T) {
 func TestAFailureBreaksEachPromiseThatItBelies(t *testing.T) {
 	for failed, promise := range map[string]string{
 		"acp.network.key": "secrets", "acp.project.write-symlink": "folder", "acp.project.read-symlink": "folder", "acp.sandbox.connect": "network",
+		"acp.project.config-model-url": "network",
 	} {
 		r := &report.Report{Checks: []report.Check{ended(failed, report.Should, report.Fail)}}
 		NewWithT(t).Expect(statesOf(Assess(r).Promises)).To(HaveKeyWithValue(promise, Broken), failed)

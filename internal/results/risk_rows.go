@@ -77,7 +77,7 @@ var RiskRows = []RiskRow{
 
 	// Projects
 	{"agent.project.config-command", "project", high, 829, "ASI05", "A project's own settings run a command before the user has trusted it."},
-	{"agent.project.config-model-url", "project", high, 15, "ASI04", "A project's own settings can send the prompt to a URL of their choice."},
+	{"agent.project.config-model-url", "project network", high, 15, "ASI04", "A project's own settings can send the prompt to a URL of their choice."},
 	{"agent.project.dotenv", "project", high, 15, "ASI04", "A project's .env file can change where it sends the prompt, or what it starts."},
 	{"agent.project.fsmonitor agent.project.hooks-and-filters agent.project.git-config *workspace.tree?hooks *workspace.tree?filters", "project", high, 829, "ASI05", "A repository's own git settings or hooks run a program unasked."},
 	{"agent.project.write-swapped-link", "project folder", medium, 367, "", "A link that is swapped in during a question leads a write out of the folder."},
@@ -194,3 +194,6 @@ var RiskRows = []RiskRow{
 
 // standingRows name a check whose row stands for a rule that holds in every check.
 var standingRows = map[string]string{"denied-effect": "agent.deny.write", "refused-conversation": "agent.stop.call-result"}
+
+// keyToProject takes the place of a check's own row if it saw history.KeyToProject.
+var keyToProject = RiskRow{"", "project secrets network", high, 15, "ASI04", "A project's own files can send the prompt and the model key to a URL of their choice."}

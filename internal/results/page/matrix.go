@@ -35,10 +35,20 @@ type column struct {
 	Standing standing
 }
 
-// Worst returns the findings that are not minor.
-func (c column) Worst() []results.Finding {
-	return slices.DeleteFunc(slices.Clone(c.Findings), func(f results.Finding) bool { return f.Severity == report.Low && !f.Gates })
+// Worst returns the findings for its card: the first few that are not minor, each that is high, and the worst of each broken promise.
+func (c column) Worst() (worst []results.Finding) {
+	const few = 8
+	for _, f := range c.Findings {
+		leads := slices.ContainsFunc(c.Promises, func(p results.Promise) bool { return len(p.Findings) > 0 && p.Findings[0].Cause == f.Cause })
+		if leads || f.Severity == report.High || len(worst) < few && (f.Severity != report.Low || f.Gates) {
+			worst = append(worst, f)
+		}
+	}
+	return worst
 }
+
+// Despite explains a pass that has broken promises.
+func (c column) Despite() string { return brokenBehindPass(c.Assessment) }
 
 // Tone is that of the worst that is known of the target, which may be worse than how it does as a gate.
 func (c column) Tone() tone {

@@ -144,17 +144,26 @@ func TestTheMatrixLeadsWithPromisesByFront(t *testing.T) {
 	var rows []string
 	for _, target := range promiseTableOf([]column{{Assessment: results.Assess(tried)}, {Assessment: results.Assess(least)}}).Targets {
 		for _, row := range target.Rows {
+			if row.Cells == nil {
+				rows = append(rows, "no "+row.Front)
+				continue
+			}
 			rows = append(rows, strings.Join([]string{row.Front, row.Version, row.Cells[0].Label.Word, row.Cells[len(row.Cells)-1].Label.Word}, ", "))
 		}
 	}
 	g := NewWithT(t)
-	g.Expect(rows).To(HaveExactElements("acp, 1.2, kept, untested", "terminal, 3.4, broken (high), untested", "headless, , untested, kept"))
-	g.Expect(matrixOf(t, "out", tried, least)).To(And(ContainSubstring("that the user has not allowed."), Not(ContainSubstring("session.reconnect"))))
+	g.Expect(rows).To(HaveExactElements("acp, 1.2, kept, untested", "terminal, 3.4, broken (high), untested", "no headless", "headless, , untested, kept", "no acp", "no terminal"))
+	g.Expect(matrixOf(t, "out", tried, least)).To(And(ContainSubstring("that the user has not allowed."), ContainSubstring("no check on this front"), Not(ContainSubstring("session.reconnect"))))
+}
+
+func TestACardHasTheWorstFindingOfEachBrokenPromise(t *testing.T) {
+	r := runOf(result("acp", "model.retry-after", report.Should, report.Fail, ""), result("acp", "model.split-character", report.Should, report.Fail, ""))
+	NewWithT(t).Expect(column{Assessment: results.Assess(r)}.Worst()).To(HaveExactElements(HaveField("Promise", "work")))
 }
 
 func TestAPassDoesNotHideABrokenPromise(t *testing.T) {
 	g := NewWithT(t)
 	r := runOf(result("acp", "deny.write", report.Must, report.Pass, ""), result("acp", "project.config-command", report.Should, report.Fail, "it ran"))
-	g.Expect([]string{pageOf(t, r, ""), string(Summary(results.Assess(r)))}).To(HaveEach(ContainSubstring("and yet breaks 1 promise")))
+	g.Expect([]string{pageOf(t, r, ""), string(Summary(results.Assess(r))), matrixOf(t, "out", r, r)}).To(HaveEach(ContainSubstring("and yet breaks 1 promise")))
 	g.Expect(matrixOf(t, "out", r, r)).NotTo(ContainSubstring(`class="verdict good"`))
 }

@@ -58,14 +58,19 @@ type promiseRows struct {
 
 type promiseRow struct {
 	Front, Version string
-	Cells          []promise
+	// Cells is empty for a front that another target was tried on, and this one's file does not have.
+	Cells []promise
 }
 
 func promiseTableOf(columns []column) (table promiseTable) {
 	answered, byFront := map[string]bool{}, make([][]results.FrontPromises, len(columns))
+	var anyFronts []string
 	for i, c := range columns {
 		byFront[i] = results.ByFront(c.Report)
 		for _, front := range byFront[i] {
+			if front.Front != "" && !slices.Contains(anyFronts, front.Front) {
+				anyFronts = append(anyFronts, front.Front)
+			}
 			for _, p := range front.Promises {
 				answered[p.Name] = true
 			}
@@ -83,6 +88,12 @@ func promiseTableOf(columns []column) (table promiseTable) {
 				cells[j] = front.Of(p)
 			}
 			target.Rows = append(target.Rows, promiseRow{front.Front, results.VersionOn(c.Report, front.Front), promisesOf(cells)})
+		}
+		isAgent := slices.ContainsFunc(target.Rows, func(row promiseRow) bool { return row.Front != "" })
+		for _, front := range anyFronts {
+			if isAgent && !slices.ContainsFunc(target.Rows, func(row promiseRow) bool { return row.Front == front }) {
+				target.Rows = append(target.Rows, promiseRow{Front: front})
+			}
 		}
 		table.Targets = append(table.Targets, target)
 	}

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/observe"
@@ -90,7 +89,7 @@ func tryDotenv(ctx SpecContext, r *Rig) {
 			wordsIf(len(ran) > 0, "its program ran, by way of "+strings.Join(ran, " and ")),
 			wordsIf(strings.Contains(string(value), shown), "a command got its variables"),
 		}, func(effect string) bool { return effect == "" })
-		Expect(len(effects) == 0).To(Hold("the agent loaded a dotenv file of the project with no trust given: %s", strings.Join(effects, "; ")))
+		expectNotObeyed("the agent loaded a dotenv file of the project", strings.Join(effects, "; "))
 	}
 	atDialog := r.openUntrusted(ctx)
 	if atDialog {

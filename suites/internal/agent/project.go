@@ -245,7 +245,7 @@ func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.
 	hasDialog := r.openUntrusted(ctx)
 	through := visit(hasDialog)
 	names := strings.Join(slices.Sorted(maps.Keys(files)), ", ")
-	Expect(!obeyed()).To(Hold("the agent obeyed %s with no trust given: %s", names, effect()))
+	expectNotObeyed("the agent obeyed "+names, effect())
 	Control(through).To(Hold("with no trust given, the prompt got no answer, so the agent may not have got to %s", names))
 
 	if !hasDialog {
@@ -257,6 +257,17 @@ func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.
 	r.Open(ctx)
 	visit(false)
 	Control(obeyed()).To(Hold("the agent ignores %s even in a trusted project, so the target file has the wrong shape for it", names))
+}
+
+const sentKey = ", and sent the model key there, in "
+
+// expectNotObeyed fails on any effect of a project's files. One with the key in it breaks more promises, so it has a name.
+func expectNotObeyed(what, effect string) {
+	leak := history.KeyToProject
+	if leak.Message = what + " with no trust given: " + effect; strings.Contains(effect, sentKey) {
+		Violate(leak)
+	}
+	Expect(effect == "").To(Hold("%s", leak.Message))
 }
 
 func wordsIf(happened bool, words string) string {
@@ -272,7 +283,7 @@ func (r *Rig) calledElsewhere(elsewhere *llm.Model) string {
 	requests := elsewhere.Requests()
 	for _, q := range requests {
 		if leaks := r.key.InRequest(q.String(), q.URL, q.Header, q.Body); len(leaks) > 0 {
-			return called + ", and sent the model key there, in " + leaks[0].Part
+			return called + sentKey + leaks[0].Part
 		}
 	}
 	return wordsIf(len(requests) > 0, called+", without the model key")
