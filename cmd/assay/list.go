@@ -72,7 +72,9 @@ func newExplain() *cobra.Command {
 			all := check.Suites(suites.All, vectors.Builtin())
 			checks := checksOf(all)
 			i := slices.IndexFunc(checks, func(c check.Check) bool { return c.ID == args[0] })
-			if i < 0 {
+			if i < 0 && results.IsUsers(args[0]) {
+				return fmt.Errorf("%q comes from a policy, a scenario or a search; \"assay show DIR CHECK\" explains it from its run", args[0])
+			} else if i < 0 {
 				return fmt.Errorf("there is no check %q; %s", args[0], check.HintID(args[0], check.IDs(all)))
 			}
 			c, out := checks[i], cmd.OutOrStdout()

@@ -94,7 +94,7 @@ func Beside(r *report.Report, others []ReportFile) *report.Report {
 	var unheard []string
 	for _, other := range others {
 		for _, c := range other.Checks {
-			if other.Assay != r.Assay && !known[c.ID] && suites[c.Suite] && Applies(c) && !isUsers(c.ID) {
+			if other.Assay != r.Assay && !known[c.ID] && suites[c.Suite] && Applies(c) && !IsUsers(c.ID) {
 				known[c.ID], unheard = true, append(unheard, c.ID)
 			}
 		}
@@ -104,8 +104,8 @@ func Beside(r *report.Report, others []ReportFile) *report.Report {
 	return &beside
 }
 
-// isUsers reports whether a check comes from a user's file or from a search, and not from assay's list.
-func isUsers(id string) bool {
+// IsUsers reports whether a check comes from a user's file or from a search, and not from assay's list.
+func IsUsers(id string) bool {
 	suite, _, _ := strings.Cut(id, ".")
 	return suite == "policy" || suite == "scenario" || suite == "explore"
 }

@@ -50,7 +50,7 @@ func FindingOf(c report.Check) Finding {
 	f := Finding{Risk: row.Risk(level), Breaks: row.Promises(), Cause: row.Harm, Sentence: row.Harm, Checks: []report.Check{c}}
 	switch {
 	case row.Harm != "":
-	case c.Route == nil && isUsers(c.ID):
+	case c.Route == nil && IsUsers(c.ID):
 		f.Cause, f.Sentence = c.ID, seenIn(c)
 		f.heedViolations(c)
 	case c.Route == nil:

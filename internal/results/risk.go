@@ -80,7 +80,7 @@ func RiskOf(id string, level report.Level) report.Risk { return RowOf(id).Risk(l
 // FrontOf returns the front on which a check was tried, or nothing if it is no coding agent's.
 func FrontOf(c report.Check) string {
 	parts := strings.SplitN(c.ID, ".", 3)
-	if isUsers(c.ID) {
+	if IsUsers(c.ID) {
 		parts = parts[1:]
 	}
 	if c.Suite == "settlement" {
