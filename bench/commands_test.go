@@ -7,6 +7,7 @@ package bench
 import (
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -22,6 +23,12 @@ func assayCommand(tb testing.TB, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(tb.Context(), binary, args...)
 	cmd.Dir = tb.TempDir()
 	return cmd
+}
+
+// forgetPeak is for before a command whose peak memory counts. Linux starts that at its parent's, which an earlier benchmark may have raised.
+func forgetPeak() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // Only Linux has the file, or the need.
 }
 
 // processorTime includes that of every descendant.

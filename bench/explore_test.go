@@ -24,6 +24,7 @@ func explore(tb testing.TB, args ...string) (*report.Report, *exec.Cmd) {
 	tb.Helper()
 	testenv.NeedBubblewrap(tb)
 	cmd := assayCommand(tb, append([]string{"explore", "--seed", "1"}, args...)...)
+	forgetPeak()
 	said, _ := cmd.CombinedOutput() // The report has the verdict.
 	result, err := results.ReadReport(filepath.Join(cmd.Dir, "assay-out"))
 	// The survey can show a fault before any history is played.

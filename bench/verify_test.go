@@ -60,8 +60,9 @@ type processCost struct {
 	peakBytes int64
 }
 
-// add runs a command, and returns what it printed. Linux starts a child's peak at its parent's, so a small one is an upper bound.
+// add runs a command, and returns what it printed.
 func (c *processCost) add(b *testing.B, command ...string) string {
+	forgetPeak()
 	cmd, start := exec.CommandContext(b.Context(), command[0], command[1:]...), time.Now()
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
