@@ -35,11 +35,11 @@ dist:
 	done
 	cd dist && { sha256sum *.tar.gz 2>/dev/null || shasum -a 256 *.tar.gz; } > SHA256SUMS
 
-# The packages that run suites go one at a time, since each keeps every processor busy.
+# The packages that run suites go two at a time: one alone often waits, and more would crowd their targets.
 RUNS_SUITES = /(cmd/assay|packaging|suites.*)$$
 test:
 	go test $(TESTFLAGS) $$(go list ./... | grep -Ev '$(RUNS_SUITES)')
-	go test $(TESTFLAGS) -p 1 -timeout 40m $$(go list ./... | grep -E '$(RUNS_SUITES)')
+	go test $(TESTFLAGS) -p 2 -timeout 40m $$(go list ./... | grep -E '$(RUNS_SUITES)')
 
 lint: lint-action
 	go vet -tags interop,bench ./...
