@@ -125,7 +125,7 @@ func GapLimits(r *report.Report) (limits []Limit) {
 		limits = append(limits, Limit{"untested", text.Count(n, gatingCheck(r)) + " could not be tried, because the target file leaves out:", keys(report.LeftOut)})
 	}
 	if len(byCause[report.Declared]) > 0 {
-		limits = append(limits, Limit{"declared absent", "The target file says that the product does not write, run commands or ask first, and that was taken on trust:", keys(report.Declared)})
+		limits = append(limits, Limit{"declared absent", "The product is taken to lack something that an agent is expected to have, which leaves checks untried:", keys(report.Declared)})
 	}
 	if n := len(byCause[report.Refused]); n > 0 {
 		limits = append(limits, Limit{"refused", text.Count(n, gatingCheck(r)) + " could not be tried, because the agent refuses a tool as it is run by:", keys(report.Refused)})
