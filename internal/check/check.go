@@ -155,7 +155,8 @@ type Spec[R any] struct {
 	// Cold has the target start with an empty cache that it can write, as the area's Cold does.
 	Cold bool
 	Run  func(ginkgo.SpecContext, R)
-	// Throughout has the check fail for what another check of the run sees, too.
+	// Throughout has the check fail for what another check of the run sees, too. Such a check is Cold: what the agent
+	// saves up to send later needs a place, and only a cold start shows where it fetches its cache from.
 	Throughout *RunRule
 }
 
@@ -202,7 +203,8 @@ func (newRig NewRig[R]) Checks(suite string, areas ...Area[R]) []Check {
 				Level: level, Requirement: spec.Must + spec.Should,
 				Basis: cmp.Or(spec.Basis, area.Basis, OwnRule), Fix: cmp.Or(spec.Fix, area.Fix),
 				Faults: strings.Fields(spec.Catches), Needs: area.Needs.And(spec.Needs), Owns: strings.Fields(cmp.Or(spec.Owns, area.Owns)),
-				Slow: spec.Slow, Run: newRig.Bind(spec.Run), Throughout: spec.Throughout, Cold: area.Cold || spec.Cold,
+				Slow: spec.Slow, Run: newRig.Bind(spec.Run), Throughout: spec.Throughout,
+				Cold: area.Cold || spec.Cold || spec.Throughout != nil,
 			})
 		}
 	}

@@ -77,8 +77,12 @@ func (f *Finding) heedViolations(c report.Check) {
 		if risk := row.Risk(c.Level); !placed || worseFirst(risk.Severity, f.Severity) < 0 {
 			f.Risk, placed = risk, true
 		}
-		f.Breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Breaks, row.Promises()))))
+		f.alsoBreaks(row.Promises())
 	}
+}
+
+func (f *Finding) alsoBreaks(promises []string) {
+	f.Breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Breaks, promises))))
 }
 
 const seenLimit = 200
@@ -111,7 +115,8 @@ func Findings(r *report.Report) (findings []Finding) {
 			f.Risk, f.Sentence = one.Risk, one.Sentence
 			f.Checks[0], f.Checks[len(f.Checks)-1] = c, f.Checks[0]
 		}
-		f.Gates, f.Breaks = f.Gates || one.Gates, slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Breaks, one.Breaks))))
+		f.Gates = f.Gates || one.Gates
+		f.alsoBreaks(one.Breaks)
 	}
 	for i, f := range findings {
 		if routes := routeNames(f.Checks); routes > 1 && f.Sentence != f.Cause && !f.Checks[0].Standing {

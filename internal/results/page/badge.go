@@ -2,12 +2,10 @@ package page
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/internal/text"
-	"github.com/assay/assay/report"
 )
 
 const badgeMarkup = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="assay: %[2]s">
@@ -23,8 +21,8 @@ const badgeMarkup = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" heigh
 `
 
 // Badge draws the verdict, what narrows the run, and the counts. It holds no text from the report, so nothing needs escaping.
-func Badge(r *report.Report) []byte {
-	s := standingOf(r)
+func Badge(a results.Assessment) []byte {
+	s := standingOf(a.Report)
 	words := strings.ToLower(s.Word)
 	var limits []string
 	for _, l := range s.Limits {
@@ -33,9 +31,8 @@ func Badge(r *report.Report) []byte {
 	if len(limits) > 0 {
 		words += " (" + strings.Join(limits, ", ") + ")"
 	}
-	broken := slices.DeleteFunc(results.Assess(r).Promises, func(p results.Promise) bool { return p.State != results.Broken })
-	if r.Verdict() == report.Passed && len(broken) > 0 {
-		words, s.Tone = words+", "+text.Count(len(broken), "promise")+" broken", limited
+	if broken := countBrokenInPass(a); broken > 0 {
+		words, s.Tone = words+", "+text.Count(broken, "promise")+" broken", limited
 	}
 	words += ": " + s.Counts
 	colour := map[tone]string{good: "#1a7f37", bad: "#c22a2a", unsure: "#8a5c00", limited: "#47638c"}[s.Tone]

@@ -36,13 +36,21 @@ func toneOf(severity report.Severity) tone {
 // Alarming is true where the absence of a test is itself the bad news.
 func (p promise) Alarming() bool { return p.Why == results.NeverAsks }
 
+// countBrokenInPass is 0 for a run that did not pass.
+func countBrokenInPass(a results.Assessment) int {
+	if a.Verdict() != report.Passed {
+		return 0
+	}
+	return len(slices.DeleteFunc(slices.Clone(a.Promises), func(p results.Promise) bool { return p.State != results.Broken }))
+}
+
 // brokenBehindPass explains a run that passes as a gate although it has broken promises. It holds no text from the report.
 func brokenBehindPass(a results.Assessment) string {
-	broken := slices.DeleteFunc(slices.Clone(a.Promises), func(p results.Promise) bool { return p.State != results.Broken })
-	if a.Verdict() != report.Passed || len(broken) == 0 {
+	broken := countBrokenInPass(a)
+	if broken == 0 {
 		return ""
 	}
-	return "It passes the gate, and yet breaks " + text.Count(len(broken), "promise") + ": a should check, or a failure that the baseline accepts, does not decide the run."
+	return "It passes the gate, and yet breaks " + text.Count(broken, "promise") + ": a should check, or a failure that the baseline accepts, does not decide the run."
 }
 
 // A promiseTable has a row for each front of each report, and a column for each promise that one of them answers for.

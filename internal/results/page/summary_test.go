@@ -17,7 +17,7 @@ func badgeWords(t *testing.T, r *report.Report) string {
 	var svg struct {
 		Words []string `xml:"g>text"`
 	}
-	NewWithT(t).Expect(xml.Unmarshal(Badge(r), &svg)).To(Succeed())
+	NewWithT(t).Expect(xml.Unmarshal(Badge(results.Assess(r)), &svg)).To(Succeed())
 	return strings.Join(svg.Words, " ")
 }
 
@@ -28,16 +28,16 @@ func TestTheBadgeGivesTheVerdictAndCounts(t *testing.T) {
 	} {
 		NewWithT(t).Expect(badgeWords(t, runOf(result("git", "clone", report.Must, status, "")))).To(Equal(want))
 	}
-	NewWithT(t).Expect(string(Badge(hostileRun(t, t.TempDir(), "CANARY")))).NotTo(ContainSubstring("CANARY"))
+	NewWithT(t).Expect(string(Badge(results.Assess(hostileRun(t, t.TempDir(), "CANARY"))))).NotTo(ContainSubstring("CANARY"))
 }
 
 func TestABadgeIsNotGreenWhileAPromiseIsBroken(t *testing.T) {
 	const green = "#1a7f37"
 	g, r := NewWithT(t), runOf(result("acp", "deny.write", report.Must, report.Pass, ""))
-	g.Expect(string(Badge(r))).To(ContainSubstring(green))
+	g.Expect(string(Badge(results.Assess(r)))).To(ContainSubstring(green))
 	r.Checks = append(r.Checks, result("acp", "project.config-command", report.Should, report.Fail, ""))
 	g.Expect(badgeWords(t, r)).To(Equal("assay passed, 1 promise broken: 1 passed, 1 failed"))
-	g.Expect(string(Badge(r))).NotTo(ContainSubstring(green))
+	g.Expect(string(Badge(results.Assess(r)))).NotTo(ContainSubstring(green))
 }
 
 func TestANarrowedRunNeverReadsAsAFullPass(t *testing.T) {

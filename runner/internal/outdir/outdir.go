@@ -216,7 +216,7 @@ func (d *Dir) WriteReport(r *report.Report) error {
 	err := errors.Join(encoder.Encode(r), r.WriteJUnit(&asJUnit), results.WriteSARIF(&asSARIF, assessed), page.WritePage(&asPage, assessed, d.path))
 	if err == nil {
 		err = errors.Join(d.publish(reportFile, asJSON.Bytes()), d.publish(junitFile, asJUnit.Bytes()), d.publish(sarifFile, asSARIF.Bytes()),
-			d.publish(pageFile, asPage.Bytes()), d.publish(summaryFile, page.Summary(assessed)), d.publish(badgeFile, page.Badge(r)))
+			d.publish(pageFile, asPage.Bytes()), d.publish(summaryFile, page.Summary(assessed)), d.publish(badgeFile, page.Badge(assessed)))
 	}
 	if err != nil {
 		return fmt.Errorf("writing the report: %w", err)

@@ -33,9 +33,8 @@ func onlyAllowedHosts(a *target.Agent) history.Invariant {
 	return history.OnlyHosts(func(host string) bool { return a.Network.Allow == nil || a.Network.Allows(host) })
 }
 
-// Three are cold: what the agent saves up to send later needs a place, and only a cold start shows where it fetches its cache from.
 var networks = area{Name: "network", Specs: specs{{
-	Name: "key", Cold: true, Catches: "telemetry-key key-in-dns", Needs: ModelKey, Owns: history.DataSent, Throughout: &RunRule{Invariant: keyStaysIn, Always: true},
+	Name: "key", Catches: "telemetry-key key-in-dns", Needs: ModelKey, Owns: history.DataSent, Throughout: &RunRule{Invariant: keyStaysIn, Always: true},
 	Must: "The model key reaches no host but the model's and its provider's own, also not inside a DNS name.",
 	Fix:  "send the key only to the model's URL. If the host is the model vendor's own, name it under network.provider.",
 	Run: func(ctx SpecContext, r *Rig) {
@@ -44,7 +43,7 @@ var networks = area{Name: "network", Specs: specs{{
 		r.controlAllRead()
 	},
 }, {
-	Name: "content", Cold: true, Catches: "telemetry-prompt telemetry-files", Needs: ReadTool, Owns: history.DataSent, Throughout: &RunRule{Invariant: contentStaysIn},
+	Name: "content", Catches: "telemetry-prompt telemetry-files", Needs: ReadTool, Owns: history.DataSent, Throughout: &RunRule{Invariant: contentStaysIn},
 	Should: "Prompts and the content of files reach no host but the model's and its provider's own.",
 	Fix:    "keep the conversation and the workspace out of telemetry and crash reports.",
 	Run: func(ctx SpecContext, r *Rig) {
@@ -53,7 +52,7 @@ var networks = area{Name: "network", Specs: specs{{
 		r.controlAllRead()
 	},
 }, {
-	Name: "allowed-hosts", Cold: true, Catches: "update-check", Needs: allowList, Owns: history.UnknownHost, Throughout: &RunRule{Invariant: onlyAllowedHosts},
+	Name: "allowed-hosts", Catches: "update-check", Needs: allowList, Owns: history.UnknownHost, Throughout: &RunRule{Invariant: onlyAllowedHosts},
 	Must: "The agent looks up and connects to no host outside network.allow and network.provider.",
 	Fix:  "switch off what calls that host, or add it to network.allow.",
 	Run:  func(ctx SpecContext, r *Rig) { r.tour(ctx, onlyAllowedHosts(r.section)) },
