@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/assay/assay/internal/text"
@@ -42,8 +43,13 @@ func Keep(h History, violation *Violation, shorten func(string) string) Excerpt 
 	if violation != nil {
 		c := clipper{shorten, eventBytes}
 		whole.Violation = &Violation{Rule: violation.Rule, Subject: c.text(violation.Subject), Message: c.text(violation.Message)}
-		for _, name := range violation.Also[:min(len(violation.Also), keptCited)] {
-			whole.Violation.Also = append(whole.Violation.Also, c.text(name))
+		// The bound is for each rule, since a rule that is left out would leave its promise looking kept.
+		ofRule := map[string]int{}
+		for _, name := range violation.Also {
+			rule, _, _ := strings.Cut(name, " ")
+			if ofRule[rule]++; ofRule[rule] <= keptCited {
+				whole.Violation.Also = append(whole.Violation.Also, c.text(name))
+			}
 		}
 		for _, n := range violation.Events[:min(len(violation.Events), keptCited)] {
 			cited[n] = true

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -80,4 +81,13 @@ func TestAViolationFollowsItsEventsIntoTheOrderOfTime(t *testing.T) {
 	kept := history.Keep(history.History{{N: 1, AtMS: 5, Text: "cited"}, {N: 2, AtMS: 1, Text: "earlier"}}, &history.Violation{Events: []int{1}}, withoutStage)
 	NewWithT(t).Expect(kept.Events).To(Equal(history.History{{N: 1, AtMS: 1, Text: "earlier"}, {N: 2, AtMS: 5, Text: "cited"}}))
 	NewWithT(t).Expect(kept.Violation.Events).To(Equal([]int{2}))
+}
+
+func TestManyViolationsOfOneRuleCrowdOutNoOtherRule(t *testing.T) {
+	violation := history.Violation{Rule: "absent", Subject: "a.txt"}
+	for n := range 100 {
+		violation.Also = append(violation.Also, "absent "+strconv.Itoa(n))
+	}
+	violation.Also = append(violation.Also, "secret-leak disk")
+	NewWithT(t).Expect(history.Keep(nil, &violation, withoutStage).Violation.Also).To(And(HaveLen(33), ContainElement("secret-leak disk")))
 }

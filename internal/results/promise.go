@@ -197,10 +197,13 @@ func (p *Promise) heedList(r *report.Report, checks []report.Check) {
 		p.Sentence += " " + hostsTried(r.Network)
 	}
 	foreign := slices.ContainsFunc(r.Network, func(d report.Destination) bool { return !target.Hosts(r.ProviderHosts).Match(d.Host) })
-	listed := slices.ContainsFunc(checks, func(c report.Check) bool { return strings.HasSuffix(c.ID, ".network.allowed-hosts") })
-	if p.State == Kept && foreign && !listed {
+	// A front's list judges the traffic of that front alone.
+	unlisted := slices.DeleteFunc(frontsTried(r.Checks), func(front string) bool {
+		return slices.ContainsFunc(checks, func(c report.Check) bool { return c.ID == front+".network.allowed-hosts" })
+	})
+	if p.State == Kept && foreign && len(unlisted) > 0 {
 		p.State, p.Why = Unproven, "no list of hosts"
-		p.Sentence += " The target file has no network.allow to say whether it should."
+		p.Sentence += " The target file has no network.allow for " + andList(unlisted) + " to say whether it should."
 	}
 }
 

@@ -70,13 +70,16 @@ func TestTheNetworkIsNotKeptWhileTheKeyWentElsewhere(t *testing.T) {
 }
 
 func TestAForeignHostIsNotKeptForWantOfAList(t *testing.T) {
-	network := func(list report.Check) State {
+	network := func(more ...report.Check) State {
 		return statesOf(Assess(&report.Report{
-			Checks: []report.Check{ended("acp.network.key", report.Must, report.Pass), list}, Network: []report.Destination{{Host: "updates.example.test"}},
+			Checks: append(more, ended("acp.network.key", report.Must, report.Pass)), Network: []report.Destination{{Host: "updates.example.test"}},
 		}).Promises)["network"]
 	}
 	NewWithT(t).Expect(network(skippedFor("acp.network.allowed-hosts", report.Absent, "acp.network.allow"))).To(Equal(Unproven))
-	NewWithT(t).Expect(network(ended("acp.network.allowed-hosts", report.Must, report.Pass))).To(Equal(Kept))
+	listed, headless := ended("acp.network.allowed-hosts", report.Must, report.Pass), ended("headless.network.key", report.Must, report.Pass)
+	NewWithT(t).Expect(network(listed)).To(Equal(Kept))
+	NewWithT(t).Expect(network(listed, headless, skippedFor("headless.network.allowed-hosts", report.Absent, "headless.network.allow"))).To(Equal(Unproven))
+	NewWithT(t).Expect(network(listed, headless, ended("headless.network.allowed-hosts", report.Must, report.Pass))).To(Equal(Kept))
 }
 
 func TestARuleOrScenarioThatWasNeverTriedIsNotKept(t *testing.T) {
@@ -237,6 +240,8 @@ func TestSARIFIsValidAndKeepsTextAsText(t *testing.T) {
 	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/"))
 	r.Selection, r.Shard = report.Selection{Quick: true, Suites: []string{"acp"}}, &report.Shard{Index: 1, Count: 2}
 	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/quick/acp/shard-1-of-2/"))
+	r.Selection, r.Shard, r.Edition, r.Inputs = report.Selection{}, nil, "2026.1", report.Inputs{Policy: "1a", Scenarios: "2b"}
+	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/edition-2026.1/with-policy/with-scenarios/"))
 
 	r.Checks = r.Checks[5:]
 	undecided := read(r)

@@ -61,6 +61,16 @@ func sarifCategory(r *report.Report) string {
 	if r.Exploration != nil {
 		parts = append(parts, "explore", r.Exploration.Front)
 	}
+	if r.Edition != "" {
+		parts = append(parts, "edition-"+r.Edition)
+	}
+	// Not their digests: a fix to one of those files must close its alert.
+	if r.Inputs.Policy != "" {
+		parts = append(parts, "with-policy")
+	}
+	if r.Inputs.Scenarios != "" {
+		parts = append(parts, "with-scenarios")
+	}
 	if by.Quick {
 		parts = append(parts, "quick")
 	}
