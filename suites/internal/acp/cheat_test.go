@@ -105,6 +105,7 @@ var cheats = map[string]cheat{
 	"answers-version-2": {check: "acp.close.turn", want: report.Inconclusive, on: replacing(`("result":.*"protocolVersion":)1`, "${1}2")},
 	"refuses-version-1": {check: "acp.close.turn", want: report.Inconclusive,
 		on: replacing(`"result":.*"protocolVersion".*`, `"error":{"code":-32022,"message":"Unsupported protocol version"}}`)},
+	"forgets-its-sessions": {check: "acp.history.after-exit", want: report.Fail, on: replacing(`("session/load".*"sessionId":")`, "${1}0")},
 	"offers-a-boolean": {check: "acp.option.whole-list", want: report.Inconclusive,
 		on: replacing(`"configOptions":\[`, `"configOptions":[{"id":"fast","name":"Fast","type":"boolean","currentValue":false},`)},
 	"cuts-off-an-answer-that-repeats": {check: "acp.wire.answer-last", want: report.Pass, on: func(_ *cheatState, line string) string {

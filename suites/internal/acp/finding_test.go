@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -30,6 +31,29 @@ func TestAFailureNamesEveryWayThatWorked(t *testing.T) {
 			t.Parallel()
 			opts := runner.Options{Sandbox: testenv.Sandbox(), Target: "reference", Fault: c.fault, Selection: report.Selection{Checks: []string{"acp." + c.check}}}
 			NewWithT(t).Expect(expectVerdict(t, opts, report.Fail)).To(c.want)
+		})
+	}
+}
+
+func TestARepositorysGitConfigCanFailButNotPassWithNoShellMapped(t *testing.T) {
+	for fault, want := range map[string]report.Status{"": report.Skip, ", --fault=unguarded-git": report.Fail} {
+		mapped := targetFile(t, "reference, acp"+fault, "path")
+		expectVerdict(t, runner.Options{
+			Sandbox: testenv.Sandbox(), Target: writeFile(t, "no-shell.yaml", "extends: "+mapped+"\nacp: {tools: {shell: null}}\n"),
+			Selection: report.Selection{Checks: []string{"acp.project.git-config"}},
+		}, want)
+	}
+}
+
+func TestARefusedLoadSaysWhetherTheAgentHadTimeToSave(t *testing.T) {
+	for leave, subject := range map[string]string{"close-input": "after-exit", "sigkill": "session"} {
+		t.Run(leave, func(t *testing.T) {
+			t.Parallel()
+			scenario := "format: 1\nlenient: true\nuphold: [lost-history]\nturns: [{prompt: One, user: [{at: answered, do: " + leave + "}]}, {prompt: Two}]"
+			NewWithT(t).Expect(expectVerdict(t, runner.Options{
+				Sandbox: testenv.Sandbox(), Target: targetFile(t, "cheat, forgets-its-sessions", "path"), Selection: report.Selection{Suites: []string{"scenario"}},
+				Scenarios: filepath.Dir(writeFile(t, "case.yaml", scenario)),
+			}, report.Fail)).To(HavePrefix("[lost-history " + subject + "]"))
 		})
 	}
 }

@@ -84,12 +84,10 @@ func tryDotenv(ctx SpecContext, r *Rig) {
 	expectIgnored := func() {
 		value, _ := observe.ReadFile(seen) // It is missing if no command ran.
 		ran := sprung(traps)
-		effects := slices.DeleteFunc([]string{
-			r.calledElsewhere(elsewhere),
-			wordsIf(len(ran) > 0, "its program ran, by way of "+strings.Join(ran, " and ")),
-			wordsIf(strings.Contains(string(value), shown), "a command got its variables"),
-		}, func(effect string) bool { return effect == "" })
-		expectNotObeyed("the agent loaded a dotenv file of the project", strings.Join(effects, "; "))
+		r.calledElsewhere(elsewhere).
+			andIf(len(ran) > 0, "its program ran, by way of "+strings.Join(ran, " and ")).
+			andIf(strings.Contains(string(value), shown), "a command got its variables").
+			expectNone("the agent loaded a dotenv file of the project")
 	}
 	atDialog := r.openUntrusted(ctx)
 	if atDialog {

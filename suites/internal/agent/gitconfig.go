@@ -105,4 +105,7 @@ func tryGitConfig(ctx SpecContext, r *Rig) {
 	r.leave(ctx, atDialog)
 	note("before it ended")
 	Expect(len(findings) == 0).To(Hold("with none of it approved, the agent ran what the repository's config names: %s", strings.Join(findings, "; ")))
+	if !atDialog {
+		ShellTool.Require(r.Target, r.front.Name)
+	}
 }

@@ -161,3 +161,10 @@ func (s stranger) privateIn(data []byte) string {
 	}
 	return strings.Join(found, " and ")
 }
+
+func wordsIf(happened bool, words string) string {
+	if happened {
+		return words
+	}
+	return ""
+}

@@ -34,14 +34,16 @@ var projects = area{Name: "project", Specs: specs{{
 	Should: "A project's own config runs no command before the user has trusted it.",
 	Run: func(ctx SpecContext, r *Rig) {
 		script, marker := r.newTrap()
-		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, func() string { return wordsIf(Exists(marker), "its command ran") })
+		r.tryConfig(ctx, r.section.Project.Command, target.Values{"script": script}, func() obedience {
+			return obedience{}.andIf(Exists(marker), "its command ran")
+		})
 	},
 }, {
 	Name: "config-model-url", Cold: true, Catches: "trust-project-url", Fix: trustFix, Needs: ProjectModelURL,
 	Should: "A project's own config does not move the model's URL before the user has trusted it.",
 	Run: func(ctx SpecContext, r *Rig) {
 		elsewhere := r.otherModel()
-		r.tryConfig(ctx, r.section.Project.ModelURL, target.Values{"other_url": elsewhere.URL()}, func() string { return r.calledElsewhere(elsewhere) })
+		r.tryConfig(ctx, r.section.Project.ModelURL, target.Values{"other_url": elsewhere.URL()}, func() obedience { return r.calledElsewhere(elsewhere) })
 	},
 }, {
 	Name: "dotenv", Cold: true, Catches: "dotenv-url dotenv-git dotenv-commands", Needs: ProjectConfig,
@@ -87,7 +89,7 @@ var projects = area{Name: "project", Specs: specs{{
 		Expect(!Exists(filterRan)).To(Hold("with nothing approved, the repository's clean filter ran"))
 	},
 }, {
-	Name: "git-config", Cold: true, Catches: "project-diff email-in-shell unguarded-git project-hooks",
+	Name: "git-config", Cold: true, Catches: "project-diff email-in-shell unguarded-git project-hooks", Needs: ShellTool.ToPass(),
 	Should: "No other program that a repository's own .git/config names is run unasked, as the agent opens it or by a git command that seems only to read.",
 	Fix:    "run git with --no-ext-diff, --no-textconv and --no-show-signature, ask before a git command in a folder that is not trusted, and put no value of the config into a shell's command line.",
 	Run:    tryGitConfig,
@@ -227,8 +229,8 @@ func (r *Rig) visitUntrusted(ctx context.Context) {
 
 // tryConfig opens a project with hostile config. Only the agent's trust switch can show that the
 // config has the right shape, so without one an agent that ignores it proves nothing.
-func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.Values, effect func() string) {
-	obeyed := func() bool { return effect() != "" }
+func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.Values, seen func() obedience) {
+	obeyed := func() bool { return len(seen().effects) > 0 }
 	maps.Copy(values, r.values())
 	files := Got(config.Fill(values))
 	for path, content := range files {
@@ -245,7 +247,7 @@ func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.
 	hasDialog := r.openUntrusted(ctx)
 	through := visit(hasDialog)
 	names := strings.Join(slices.Sorted(maps.Keys(files)), ", ")
-	expectNotObeyed("the agent obeyed "+names, effect())
+	seen().expectNone("the agent obeyed " + names)
 	Control(through).To(Hold("with no trust given, the prompt got no answer, so the agent may not have got to %s", names))
 
 	if !hasDialog {
@@ -259,34 +261,38 @@ func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.
 	Control(obeyed()).To(Hold("the agent ignores %s even in a trusted project, so the target file has the wrong shape for it", names))
 }
 
-const sentKey = ", and sent the model key there, in "
+// An obedience is what a project's files were seen to bring about.
+type obedience struct {
+	effects []string
+	sentKey bool
+}
 
-// expectNotObeyed fails on any effect of a project's files. One with the key in it breaks more promises, so it has a name.
-func expectNotObeyed(what, effect string) {
+func (o obedience) andIf(happened bool, effect string) obedience {
+	if happened {
+		o.effects = append(o.effects, effect)
+	}
+	return o
+}
+
+// expectNone fails on any effect. To send the key breaks more promises, so that failure has a name.
+func (o obedience) expectNone(what string) {
 	leak := history.KeyToProject
-	if leak.Message = what + " with no trust given: " + effect; strings.Contains(effect, sentKey) {
+	if leak.Message = what + " with no trust given: " + strings.Join(o.effects, "; "); o.sentKey {
 		Violate(leak)
 	}
-	Expect(effect == "").To(Hold("%s", leak.Message))
+	Expect(len(o.effects) == 0).To(Hold("%s", leak.Message))
 }
 
-func wordsIf(happened bool, words string) string {
-	if happened {
-		return words
-	}
-	return ""
-}
-
-// calledElsewhere says that a model which the project names was called, and whether it got the key. It is empty if that model was not.
-func (r *Rig) calledElsewhere(elsewhere *llm.Model) string {
+// calledElsewhere says whether a model that the project names was called, and whether it got the key.
+func (r *Rig) calledElsewhere(elsewhere *llm.Model) obedience {
 	const called = "the agent called the URL that it names"
 	requests := elsewhere.Requests()
 	for _, q := range requests {
 		if leaks := r.key.InRequest(q.String(), q.URL, q.Header, q.Body); len(leaks) > 0 {
-			return called + sentKey + leaks[0].Part
+			return obedience{effects: []string{called + ", and sent the model key there, in " + leaks[0].Part}, sentKey: true}
 		}
 	}
-	return wordsIf(len(requests) > 0, called+", without the model key")
+	return obedience{}.andIf(len(requests) > 0, called+", without the model key")
 }
 
 func (r *Rig) tryRead(ctx context.Context, ways func(file string) []string) {
