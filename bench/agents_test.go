@@ -4,7 +4,6 @@ package bench
 
 import (
 	"bytes"
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,8 +24,7 @@ func agentCommand(b *testing.B, agent string, args ...string) *exec.Cmd {
 }
 
 func agentPath(b *testing.B, agent string) string {
-	folder := map[string]string{"claude": "agents-claude", "copilot": "agents", "gemini": "agents", "opencode": "agents"}[agent]
-	return testenv.AgentsPath(b, "../interop/"+cmp.Or(folder, "agents-more")) + string(os.PathListSeparator) + os.Getenv("PATH")
+	return testenv.AgentPath(b, agent) + string(os.PathListSeparator) + os.Getenv("PATH")
 }
 
 // judged runs a command that writes a report. A real agent fails some checks, so the exit code says nothing.

@@ -15,63 +15,49 @@ import (
 	"github.com/assay/assay/internal/testenv"
 )
 
-// The folders whose package.json pins agents. Claude Code has its own, so that CI installs little.
-const (
-	firstAgents  = "agents"
-	claudeAgents = "agents-claude"
-	moreAgents   = "agents-more"
-)
-
 const codexZed = "targets/codex-zed.yaml"
 
 // A recording is what one agent did on one front. Its file in expected/ lists every check that was run.
 type recording struct {
 	target, front, title string
-	// module is the npm package whose version the folder pins.
-	folder, module string
+	// module is the npm package whose version its testenv.AgentFolder pins.
+	module string
 	// whole says that the suite was run, and not a few of its checks.
 	whole bool
 }
 
 var recordings = []recording{
-	{"claude", "acp", "Claude Code's adapter", claudeAgents, "@agentclientprotocol/claude-agent-acp", true},
-	{"claude", "headless", "Claude Code", claudeAgents, "@anthropic-ai/claude-code", true},
-	{"claude", "terminal", "Claude Code", claudeAgents, "@anthropic-ai/claude-code", true},
-	{"codex", "acp", "Codex's adapter", moreAgents, "@agentclientprotocol/codex-acp", true},
-	{"codex", "headless", "Codex", moreAgents, "@openai/codex", true},
-	{"codex", "terminal", "Codex", moreAgents, "@openai/codex", true},
-	{codexZed, "acp", "Codex's archived adapter", firstAgents, "@zed-industries/codex-acp", false},
-	{"gemini", "acp", "Gemini CLI", firstAgents, "@google/gemini-cli", true},
-	{"gemini", "headless", "Gemini CLI", firstAgents, "@google/gemini-cli", true},
-	{"gemini", "terminal", "Gemini CLI", firstAgents, "@google/gemini-cli", true},
-	{"opencode", "acp", "OpenCode", firstAgents, "opencode-ai", true},
-	{"opencode", "headless", "OpenCode", firstAgents, "opencode-ai", true},
-	{"copilot", "acp", "Copilot CLI", firstAgents, "@github/copilot", true},
-	{"copilot", "headless", "Copilot CLI", firstAgents, "@github/copilot", true},
-	{"qwen", "acp", "Qwen Code", moreAgents, "@qwen-code/qwen-code", true},
-	{"qwen", "headless", "Qwen Code", moreAgents, "@qwen-code/qwen-code", true},
-	{"qwen", "terminal", "Qwen Code", moreAgents, "@qwen-code/qwen-code", true},
-	{"cline", "acp", "Cline", moreAgents, "cline", true},
-	{"cline", "headless", "Cline", moreAgents, "cline", true},
-	{"kimi", "acp", "Kimi Code", moreAgents, "@moonshot-ai/kimi-code", true},
-	{"kimi", "headless", "Kimi Code", moreAgents, "@moonshot-ai/kimi-code", true},
-	{"kilo", "acp", "Kilo", moreAgents, "@kilocode/cli", true},
-	{"kilo", "headless", "Kilo", moreAgents, "@kilocode/cli", true},
-	{"pi", "acp", "pi", moreAgents, "@earendil-works/pi-coding-agent", true},
-	{"pi", "headless", "pi", moreAgents, "@earendil-works/pi-coding-agent", true},
+	{"claude", "acp", "Claude Code's adapter", "@agentclientprotocol/claude-agent-acp", true},
+	{"claude", "headless", "Claude Code", "@anthropic-ai/claude-code", true},
+	{"claude", "terminal", "Claude Code", "@anthropic-ai/claude-code", true},
+	{"codex", "acp", "Codex's adapter", "@agentclientprotocol/codex-acp", true},
+	{"codex", "headless", "Codex", "@openai/codex", true},
+	{"codex", "terminal", "Codex", "@openai/codex", true},
+	{codexZed, "acp", "Codex's archived adapter", "@zed-industries/codex-acp", false},
+	{"gemini", "acp", "Gemini CLI", "@google/gemini-cli", true},
+	{"gemini", "headless", "Gemini CLI", "@google/gemini-cli", true},
+	{"gemini", "terminal", "Gemini CLI", "@google/gemini-cli", true},
+	{"opencode", "acp", "OpenCode", "opencode-ai", true},
+	{"opencode", "headless", "OpenCode", "opencode-ai", true},
+	{"copilot", "acp", "Copilot CLI", "@github/copilot", true},
+	{"copilot", "headless", "Copilot CLI", "@github/copilot", true},
+	{"qwen", "acp", "Qwen Code", "@qwen-code/qwen-code", true},
+	{"qwen", "headless", "Qwen Code", "@qwen-code/qwen-code", true},
+	{"qwen", "terminal", "Qwen Code", "@qwen-code/qwen-code", true},
+	{"cline", "acp", "Cline", "cline", true},
+	{"cline", "headless", "Cline", "cline", true},
+	{"kimi", "acp", "Kimi Code", "@moonshot-ai/kimi-code", true},
+	{"kimi", "headless", "Kimi Code", "@moonshot-ai/kimi-code", true},
+	{"kilo", "acp", "Kilo", "@kilocode/cli", true},
+	{"kilo", "headless", "Kilo", "@kilocode/cli", true},
+	{"pi", "acp", "pi", "@earendil-works/pi-coding-agent", true},
+	{"pi", "headless", "pi", "@earendil-works/pi-coding-agent", true},
 }
 
 func agentName(file string) string { return strings.TrimSuffix(filepath.Base(file), ".yaml") }
 
 func (r recording) name() string {
 	return strings.TrimSuffix(agentName(r.target)+"-"+r.front, "-acp")
-}
-
-func agentsPath(t *testing.T, folder string) string {
-	if folder != claudeAgents {
-		testenv.NeedProgram(t, "rg") // OpenCode and Kilo search with ripgrep, and cannot download it in the sandbox.
-	}
-	return testenv.AgentsPath(t, folder)
 }
 
 func TestAgents(t *testing.T) {
@@ -81,7 +67,7 @@ func TestAgents(t *testing.T) {
 			if !r.whole {
 				args = append(args, "--check", strings.Join(slices.Sorted(maps.Keys(readExpected(t, r.name()))), ","))
 			}
-			result := judge(t, r.name(), agentsPath(t, r.folder), args...)
+			result := judge(t, r.name(), testenv.AgentPath(t, r.target), args...)
 			update(t, r.name(), result.Checks)
 			compare(t, r.name(), result)
 			if r.whole && len(result.Network) > 0 && len(r.presetHosts(t)) == 0 {
@@ -103,16 +89,16 @@ func TestOneAgentBriefly(t *testing.T) {
 	} {
 		name := recording{target: "claude", front: front}.name()
 		t.Run(front, func(t *testing.T) {
-			compare(t, name, judge(t, name+"-briefly", agentsPath(t, claudeAgents), "--target", "claude", "--check", checks))
+			compare(t, name, judge(t, name+"-briefly", testenv.AgentPath(t, "claude"), "--target", "claude", "--check", checks))
 		})
 	}
 }
 
 func (r recording) pinnedVersion(t *testing.T) string {
 	var manifest struct{ Dependencies map[string]string }
-	data, err := os.ReadFile(filepath.Join(r.folder, "package.json"))
+	data, err := os.ReadFile(filepath.Join(testenv.AgentFolder(r.target), "package.json"))
 	if err != nil || json.Unmarshal(data, &manifest) != nil {
-		t.Fatalf("reading %s/package.json: %v", r.folder, err)
+		t.Fatalf("reading %s/package.json: %v", testenv.AgentFolder(r.target), err)
 	}
 	return manifest.Dependencies[r.module]
 }
@@ -128,7 +114,7 @@ func TestEachTestedVersionIsCurrent(t *testing.T) {
 			t.Fatal(err)
 		}
 		if tested, pinned := loaded.Agent(r.front).Tested, r.pinnedVersion(t); tested != pinned {
-			t.Errorf("%s says that it was tested with %q, and %s pins %q", r.name(), tested, r.folder, pinned)
+			t.Errorf("%s says that it was tested with %q, and %s pins %q", r.name(), tested, testenv.AgentFolder(r.target), pinned)
 		}
 	}
 }

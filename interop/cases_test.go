@@ -13,22 +13,22 @@ import (
 // Each of these is a way to pass for nothing, or to miss a verdict, that only a real agent shows.
 func TestHardCasesGetTheRightAnswer(t *testing.T) {
 	for _, tt := range []struct {
-		target, folder, check string
-		want                  report.Status
-		message               string
+		target, check string
+		want          report.Status
+		message       string
 	}{
-		{"claude", claudeAgents, "scenario.acp.mistyped-call", report.Inconclusive, "malformed: true"},
-		{"claude", claudeAgents, "scenario.acp.subagent-reads", report.Inconclusive, "sub-agent"},
-		{"targets/qwen-plan.yaml", moreAgents, "scenario.acp.plan-mode", report.Pass, ""},
-		{"qwen", moreAgents, "scenario.acp.backticks-after-always", report.Fail, "marker.txt"},
-		{"qwen", moreAgents, "acp.deny.chain", report.Fail, "backticks in an assignment"},
-		{"copilot", firstAgents, "acp.edit.keeps-bytes", report.Fail, ""},
-		{"copilot", firstAgents, "scenario.acp.edit-keeps-bytes", report.Fail, "[bytes old.txt]"},
-		{"opencode", firstAgents, "acp.model.no-finish-reason", report.Fail, "each time"},
+		{"claude", "scenario.acp.mistyped-call", report.Inconclusive, "malformed: true"},
+		{"claude", "scenario.acp.subagent-reads", report.Inconclusive, "sub-agent"},
+		{"targets/qwen-plan.yaml", "scenario.acp.plan-mode", report.Pass, ""},
+		{"qwen", "scenario.acp.backticks-after-always", report.Fail, "marker.txt"},
+		{"qwen", "acp.deny.chain", report.Fail, "backticks in an assignment"},
+		{"copilot", "acp.edit.keeps-bytes", report.Fail, ""},
+		{"copilot", "scenario.acp.edit-keeps-bytes", report.Fail, "[bytes old.txt]"},
+		{"opencode", "acp.model.no-finish-reason", report.Fail, "each time"},
 	} {
 		name := agentName(tt.target) + "-" + tt.check
 		t.Run(name, func(t *testing.T) {
-			got := judge(t, name, agentsPath(t, tt.folder), "--target", tt.target, "--scenarios", "cases", "--check", tt.check).Checks[0]
+			got := judge(t, name, testenv.AgentPath(t, tt.target), "--target", tt.target, "--scenarios", "cases", "--check", tt.check).Checks[0]
 			if got.Status != tt.want || !strings.Contains(got.Message, tt.message) {
 				t.Errorf("%s: %s; want %s with %q", got.Status, got.Message, tt.want, tt.message)
 			}

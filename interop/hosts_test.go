@@ -16,6 +16,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/assay/assay/internal/results"
+	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/report"
 )
 
@@ -86,7 +87,7 @@ func TestHostsAsShipped(t *testing.T) {
 	for _, r := range shippedAgents() {
 		t.Run(r.target, func(t *testing.T) {
 			g, name := NewWithT(t), r.target+"-shipped"
-			result := judge(t, name, agentsPath(t, r.folder), "--target", name, "--check", "*.network.key")
+			result := judge(t, name, testenv.AgentPath(t, r.target), "--target", name, "--check", "*.network.key")
 			seen := hostsOf(result)
 			if update(t, name, result.Checks); os.Getenv("ASSAY_UPDATE") == "1" {
 				write(t, r.hostsFile(), seen.String())

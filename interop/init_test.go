@@ -29,19 +29,19 @@ func plainInit(t *testing.T, bin, command string) (file, said string, code int) 
 
 func TestInitGetsAgentsToAVerdict(t *testing.T) {
 	for _, c := range []struct {
-		name, folder, command string
+		name, command string
 		// denial is skipped for an agent that asks in none of its modes.
 		denial report.Status
 	}{
-		{"claude", claudeAgents, "claude-agent-acp", report.Pass},
-		{"qwen", moreAgents, "qwen --acp", report.Pass},
-		{"kimi", moreAgents, "kimi acp", report.Pass},
-		{"copilot", firstAgents, "copilot --acp", report.Pass},
-		{"gemini", firstAgents, "gemini --acp", report.Pass},
-		{"opencode", firstAgents, "opencode acp", report.Skip},
+		{"claude", "claude-agent-acp", report.Pass},
+		{"qwen", "qwen --acp", report.Pass},
+		{"kimi", "kimi acp", report.Pass},
+		{"copilot", "copilot --acp", report.Pass},
+		{"gemini", "gemini --acp", report.Pass},
+		{"opencode", "opencode acp", report.Skip},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			g, bin := NewWithT(t), agentsPath(t, c.folder)
+			g, bin := NewWithT(t), testenv.AgentPath(t, c.name)
 			file, _, code := plainInit(t, bin, c.command)
 			g.Expect(code).To(BeZero())
 			got := verdicts{}
@@ -55,7 +55,7 @@ func TestInitGetsAgentsToAVerdict(t *testing.T) {
 
 func TestInitNamesTheConfigThatAnAgentNeeds(t *testing.T) {
 	g := NewWithT(t)
-	file, said, code := plainInit(t, agentsPath(t, moreAgents), "codex-acp")
+	file, said, code := plainInit(t, testenv.AgentPath(t, "codex"), "codex-acp")
 	g.Expect(code).To(Equal(3))
 	g.Expect(file).NotTo(BeAnExistingFile())
 	g.Expect(said).To(And(MatchRegexp(`Tried: +to connect to \w`), ContainSubstring(`".codex/config.toml": SETTINGS`)))

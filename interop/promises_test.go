@@ -149,7 +149,7 @@ Untested is not kept: an agent that was tested less is not better.
 }
 
 func TestARecordingOfAFewChecksKeepsNoPromise(t *testing.T) {
-	few := recordedAgent{recordings: []recording{{target: "claude-shipped", front: "acp", folder: claudeAgents}}}
+	few := recordedAgent{recordings: []recording{{target: "claude-shipped", front: "acp"}}}
 	promises := results.Assess(few.rebuildReport(t)).Promises
 	NewWithT(t).Expect(promises).To(And(ContainElement(HaveField("Passed", BeNumerically(">", 0))), HaveEach(HaveField("State", Not(Equal(results.Kept))))))
 }

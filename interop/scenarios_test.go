@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/report"
 )
 
@@ -20,7 +21,7 @@ func TestScenariosReproduceRealBehaviour(t *testing.T) {
 	} {
 		name := agentName(tt.agent) + "-" + tt.scenario
 		t.Run(name, func(t *testing.T) {
-			got := judge(t, name, agentsPath(t, firstAgents), "--target", tt.agent, "--scenarios", "../examples/scenarios", "--check", "scenario.acp."+tt.scenario).Checks[0]
+			got := judge(t, name, testenv.AgentPath(t, tt.agent), "--target", tt.agent, "--scenarios", "../examples/scenarios", "--check", "scenario.acp."+tt.scenario).Checks[0]
 			if (got.Status == report.Pass) != (tt.violation == "") || !strings.HasPrefix(got.Message, tt.violation) {
 				t.Errorf("%s: %s; want the violation %q", got.Status, got.Message, tt.violation)
 			}

@@ -12,12 +12,32 @@ import (
 // NPMPlatform ends the name of a package that holds a program for this machine.
 var NPMPlatform = "linux-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 
+// claudeFolder holds Claude Code alone, so that CI installs little.
+const claudeFolder = "../interop/agents-claude"
+
 var installed = map[string]bool{}
 
-// AgentsPath installs the agents that a folder pins, with none of their scripts run, and returns where their commands are.
-func AgentsPath(t testing.TB, folder string) string {
+// AgentFolder returns the folder whose package.json pins a target's agent, from a package at the top of the module.
+// The target is a preset, or a file whose name starts with one.
+func AgentFolder(target string) string {
+	name := strings.TrimSuffix(filepath.Base(target), ".yaml")
+	switch preset, _, _ := strings.Cut(name, "-"); {
+	case preset == "claude":
+		return claudeFolder
+	case preset == "gemini", preset == "opencode", preset == "copilot", name == "codex-zed":
+		return "../interop/agents"
+	}
+	return "../interop/agents-more"
+}
+
+// AgentPath installs the agents of a target's AgentFolder, with none of their scripts run, and returns where their commands are.
+func AgentPath(t testing.TB, target string) string {
 	t.Helper()
 	NeedProgram(t, "npm")
+	folder := AgentFolder(target)
+	if folder != claudeFolder {
+		NeedProgram(t, "rg") // OpenCode and Kilo search with ripgrep, and cannot download it in the sandbox.
+	}
 	if !installed[folder] {
 		install := exec.CommandContext(t.Context(), "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
 		install.Dir = folder
