@@ -73,6 +73,9 @@ func (s *session) addUnlisted(id string) {
 	for _, suite := range check.Suites(s.rules.edition, vectors.Builtin()) {
 		for _, c := range suite.Checks {
 			if c.ID == id && (c.Throughout.Always || id == s.breached || slices.Contains(s.rules.selected, id)) {
+				if s.isRequired(id) {
+					c.Level = report.Must
+				}
 				s.addRows([]check.Check{c})
 			}
 		}

@@ -45,6 +45,7 @@ type cheatState struct {
 	// awaitsMode says that the session was resumed, and no mode set since.
 	awaitsMode bool
 	session    string
+	prompt     string
 	// errors counts the failed turns.
 	errors int
 }
