@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -15,24 +16,29 @@ import (
 type machineLoad struct {
 	busy, total uint64
 	processors  int
+	// throttled counts the periods in which assay's container has used up its quota.
+	throttled string
 }
 
-// parseLoad reads the text of /proc/stat. Without one, the load is zero.
-func parseLoad(stat string) machineLoad {
+var throttledLine = regexp.MustCompile(`nr_throttled \d+`)
+
+// parseLoad reads the texts of /proc/stat and of a cgroup's cpu.stat. Without the first, the load is zero.
+func parseLoad(stat, cgroup string) machineLoad {
 	var user, nice, system, idle, iowait, irq, softirq, steal uint64
 	if _, err := fmt.Sscanf(stat, "cpu %d %d %d %d %d %d %d %d", &user, &nice, &system, &idle, &iowait, &irq, &softirq, &steal); err != nil {
 		return machineLoad{}
 	}
 	// A wait for the disk is no room for another start.
 	busy := user + nice + system + iowait + irq + softirq + steal
-	return machineLoad{busy, busy + idle, strings.Count(stat, "\ncpu")}
+	return machineLoad{busy, busy + idle, strings.Count(stat, "\ncpu"), throttledLine.FindString(cgroup)}
 }
 
 // leftRoom reports whether the whole machine, since an earlier load, has used clearly fewer processors than assay may.
 // Idle time alone would not tell: a container with a quota sees the idle processors of its host.
+// Go rounds a quota up, and to at least two, so one that is used up counts too.
 func (l machineLoad) leftRoom(since machineLoad, allowed int) bool {
 	const room = 0.3
-	return since.total > 0 && l.total > since.total && l.busy >= since.busy &&
+	return since.total > 0 && l.total > since.total && l.busy >= since.busy && l.throttled == since.throttled &&
 		float64(l.busy-since.busy)/float64(l.total-since.total)*float64(l.processors) < float64(allowed)-room
 }
 
@@ -40,7 +46,8 @@ func (l machineLoad) leftRoom(since machineLoad, allowed int) bool {
 func staysIdle(ctx context.Context) bool {
 	read := func() machineLoad {
 		stat, _ := os.ReadFile("/proc/stat")
-		return parseLoad(string(stat))
+		cgroup, _ := os.ReadFile("/sys/fs/cgroup/cpu.stat")
+		return parseLoad(string(stat), string(cgroup))
 	}
 	before := read()
 	select {

@@ -34,9 +34,13 @@ func TestOnlyUnusedProcessorsAreRoom(t *testing.T) {
 		"the first could not be read": {"", stat(2, 20, 20, 0), false},
 		"the system has no such file": {"", "", false},
 	} {
-		if room := parseLoad(c.after).leftRoom(parseLoad(c.before), 2); room != c.room {
+		if room := parseLoad(c.after, "").leftRoom(parseLoad(c.before, ""), 2); room != c.room {
 			t.Errorf("%s: room is %t, want %t", name, room, c.room)
 		}
+	}
+	before := parseLoad(stat(64, 0, 0, 0), "nr_periods 10\nnr_throttled 7\n")
+	for cgroup, room := range map[string]bool{"nr_periods 12\nnr_throttled 7\n": true, "nr_periods 12\nnr_throttled 9\n": false} {
+		NewWithT(t).Expect(parseLoad(stat(64, 20, 1260, 0), cgroup).leftRoom(before, 2)).To(Equal(room), "one processor is busy, with %q", cgroup)
 	}
 }
 
