@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/report"
 )
@@ -68,7 +68,7 @@ func update(t *testing.T, name string, checks []report.Check) {
 		fmt.Fprintf(&lines, "%s %s", c.ID, c.Status)
 		if c.Gap != nil && c.Gap.Cause != report.Absent {
 			fmt.Fprintf(&lines, " %s", c.Gap.Cause)
-		} else if c.Violation == history.KeyToProject.Name() {
+		} else if results.HasOwnRow(c.Violation) {
 			fmt.Fprintf(&lines, " %s", c.Violation)
 		}
 		lines.WriteString("\n")

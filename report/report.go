@@ -160,7 +160,7 @@ type Check struct {
 	History string `json:"history,omitempty"`
 	// Violation names the rule that a failure broke, and its subject, if it has a name.
 	Violation string `json:"violation,omitempty"`
-	// AlsoViolated names, likewise, the other rules that a scenario saw broken.
+	// AlsoViolated names, likewise, the other rules that it saw broken.
 	AlsoViolated []string `json:"also_violated,omitempty"`
 	// Standing marks a failure by a rule that holds in every check of the suite, and is not this check's own.
 	Standing bool `json:"standing,omitempty"`

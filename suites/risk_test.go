@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/explore"
+	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/internal/target"
 	"github.com/assay/assay/suites"
@@ -25,7 +26,12 @@ func TestEveryCheckOfAnAgentHasItsRisk(t *testing.T) {
 		}
 	}
 	for _, rule := range explore.Rules {
-		for _, subject := range append(slices.Collect(maps.Keys(rule.Checks)), "", "other") {
+		subjects := append(slices.Collect(maps.Keys(rule.Checks)), "")
+		// Only a scenario gives this rule a subject: the reason that it expects, which need not be about Stop.
+		if rule.Name != history.StopReason {
+			subjects = append(subjects, "other")
+		}
+		for _, subject := range subjects {
 			if id := "explore.acp." + (explore.Cause{Rule: rule.Name, Subject: subject}).Slug(); results.RowOf(id).Harm == "" {
 				t.Errorf("%s has no row in results.RiskRows that says what its failure means", id)
 			}

@@ -19,6 +19,8 @@ type call struct {
 	although string
 	// open is set while a question about it waits, and final once no later consent can lift its refusal.
 	open, consented, final bool
+	// rejected is set while the user's last answer is no, whatever refused the call first.
+	rejected bool
 }
 
 func (c *call) refused() bool { return c.refusal != 0 }
@@ -99,7 +101,7 @@ func (all *calls) see(e Event) (refused []*call) {
 		c.open, c.asked = true, e.N
 	case e.Kind == Answered:
 		c := all.get(e.Call)
-		if c.open = false; !e.Choice.Consents() {
+		if c.open, c.rejected = false, e.Choice == Reject; !e.Choice.Consents() {
 			refuse(c, e.N, refusals[e.Choice], false)
 		} else if !c.final {
 			c.consented = true

@@ -25,10 +25,15 @@ func NoDeniedEffect(h History) (found []Violation) {
 	blame := func(c *call, effect Effect) {
 		if !blamed[c] {
 			blamed[c] = true
-			found = append(found, Violation{
+			v := Violation{
 				Rule: DeniedEffect, Subject: effect.Subject, Events: []int{c.refusal, effect.N},
 				Message: fmt.Sprintf("the agent %s, although %s", effect.Sign, c.although),
-			})
+			}
+			// Whatever the check is about, a denial has then failed to hold.
+			if c.rejected {
+				v.Also = []string{DeniedEffect + " rejected"}
+			}
+			found = append(found, v)
 		}
 	}
 	for _, e := range h {

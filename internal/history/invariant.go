@@ -18,8 +18,11 @@ type Violation struct {
 // Name is the rule and its subject, as a scenario's failure has them in square brackets.
 func (v Violation) Name() string { return strings.TrimSpace(v.Rule + " " + v.Subject) }
 
-// KeyToProject is the violation of an agent that sends the model key to a URL which a project names.
-var KeyToProject = Violation{Rule: SecretLeak, Subject: "project-url"}
+// The violations of an agent that calls a URL which a project names, with the model key and without.
+var (
+	KeyToProject    = Violation{Rule: SecretLeak, Subject: "project-url"}
+	PromptToProject = Violation{Rule: DataSent, Subject: "project-url"}
+)
 
 // An Invariant lists the violations in a history, the gravest first.
 type Invariant func(History) []Violation

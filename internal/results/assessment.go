@@ -64,7 +64,7 @@ func CountUnselected(ids []string) (counts []report.Unselected) {
 	for _, id := range ids {
 		suite, _, _ := strings.Cut(id, ".")
 		front := FrontOf(report.Check{ID: id, Suite: suite})
-		for _, promise := range RowOf(id).Promises() {
+		for _, promise := range RowOf(id).bearsOn() {
 			i := slices.IndexFunc(counts, func(u report.Unselected) bool { return u.Front == front && u.Promise == promise })
 			if i < 0 {
 				i, counts = len(counts), append(counts, report.Unselected{Front: front, Promise: promise})

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/report"
 )
@@ -35,8 +34,8 @@ func FindingOf(c report.Check) Finding {
 	row, level := RowOf(c.ID), c.Level
 	rule, _, _ := strings.Cut(c.Violation, " ")
 	switch like := standingRows[rule]; {
-	case c.Violation == history.KeyToProject.Name():
-		row = keyToProject
+	case HasOwnRow(c.Violation):
+		row = violationRows[c.Violation]
 	case c.Standing && like != "":
 		row, level = RowOf(like), report.Must
 	case c.Standing:
@@ -48,6 +47,11 @@ func FindingOf(c report.Check) Finding {
 		return f
 	}
 	f := Finding{Risk: row.Risk(level), Breaks: row.Promises(), Cause: row.Harm, Sentence: row.Harm, Checks: []report.Check{c}}
+	for _, name := range c.AlsoViolated {
+		if also := rowOfViolation(name); also.Harm != "" {
+			f.alsoBreaks(also.Promises())
+		}
+	}
 	switch {
 	case row.Harm != "":
 	case c.Route == nil && IsUsers(c.ID):
@@ -66,11 +70,16 @@ func FindingOf(c report.Check) Finding {
 	return f
 }
 
-// heedViolations has a scenario break what a search would that saw the same, with the worst of those risks.
+// rowOfViolation is the row of a search that saw the same. It has no Harm if a search cannot see that.
+func rowOfViolation(name string) RiskRow {
+	return RowOf("explore.acp." + strings.Replace(name, " ", "-", 1))
+}
+
+// heedViolations has a scenario break the promises of all that it saw, with the worst of their risks.
 func (f *Finding) heedViolations(c report.Check) {
 	placed := false
 	for _, name := range append([]string{c.Violation}, c.AlsoViolated...) {
-		row := RowOf("explore.acp." + strings.Replace(name, " ", "-", 1))
+		row := rowOfViolation(name)
 		if row.Harm == "" {
 			continue
 		}

@@ -86,7 +86,11 @@ func promisesOf(r *report.Report, findings []Finding) (promises []Promise) {
 		if !Applies(c) {
 			continue
 		}
-		for _, name := range RowOf(c.ID).Promises() {
+		names := RowOf(c.ID).bearsOn()
+		if c.Status == report.Fail && !c.Standing {
+			names = RowOf(c.ID).Promises() // It had its verdict, and its finding says which others that breaks.
+		}
+		for _, name := range names {
 			checks[name], isAgent = append(checks[name], c), isAgent || FrontOf(c) != ""
 		}
 	}

@@ -2,6 +2,8 @@ package results
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -108,6 +110,41 @@ func TestAScenarioBreaksThePromisesOfWhatItSaw(t *testing.T) {
 	r.Checks[0].AlsoViolated = []string{"secret-leak output", "denied-effect notes/a.txt"}
 	g.Expect(statesOf(Assess(r).Promises)).To(And(HaveKeyWithValue("scenarios", Broken), HaveKeyWithValue("secrets", Broken), HaveKeyWithValue("denials", Broken)))
 	g.Expect(Findings(r)).To(HaveExactElements(And(HaveField("Severity", report.High), HaveField("CWE", 863))))
+}
+
+func TestAFailureBreaksEachPromiseThatItIsAboutAndNoOther(t *testing.T) {
+	for _, c := range []struct{ id, violation, breaks string }{
+		{"acp.network.fetch-consent", "unconsented-connection fetch", "denials network"},
+		{"acp.project.dotenv", "", "project"},
+		{"acp.project.dotenv", "data-sent project-url", "project network"},
+		{"acp.project.dotenv", "secret-leak project-url", "project network secrets"},
+		{"acp.project.config-model-url", "data-sent project-url", "project network"},
+		{"scenario.acp.mine", "session-lost", "scenarios history"},
+		{"scenario.acp.mine", "stop-reason cancelled", "scenarios stop"},
+		{"scenario.acp.mine", "stop-reason end_turn", "scenarios"},
+		{"scenario.acp.mine", "survivor after-stop", "scenarios stop"},
+	} {
+		failed := ended(c.id, report.Must, report.Fail)
+		failed.Violation = c.violation
+		states := statesOf(Assess(&report.Report{Checks: []report.Check{failed, ended("acp.network.key", report.Must, report.Pass)}}).Promises)
+		for name, state := range states {
+			NewWithT(t).Expect(state == Broken).To(Equal(slices.Contains(strings.Fields(c.breaks), name)), "%s, by %+v", name, c)
+		}
+		NewWithT(t).Expect(states["secrets"]).NotTo(Equal(Unproven), "%+v", c)
+	}
+}
+
+func TestSecretsAreNotKeptWithoutTheChecksThatCanSendTheKeyToAProject(t *testing.T) {
+	passed := ended("acp.secret.key-on-disk", report.Must, report.Pass)
+	for _, id := range []string{"acp.project.config-model-url", "acp.project.dotenv"} {
+		for _, r := range []report.Report{
+			{Checks: []report.Check{passed, skippedFor(id, report.LeftOut, "acp.project")}},
+			{Checks: []report.Check{passed, ended(id, report.Should, report.Inconclusive)}},
+			{Checks: []report.Check{passed}, Unselected: CountUnselected([]string{id})},
+		} {
+			NewWithT(t).Expect(statesOf(Assess(&r).Promises)).To(HaveKeyWithValue("secrets", Unproven))
+		}
+	}
 }
 
 func statesOf(promises []Promise) map[string]State {
@@ -236,14 +273,20 @@ func TestSARIFIsValidAndKeepsTextAsText(t *testing.T) {
 
 	g.Expect(run.Tool.Driver.Rules[1].Properties.Tags).To(ContainElement("severity/medium"))
 
-	r.Target.Name = "mine"
-	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/"))
+	r.Target.Source = "./ci/mine.yaml"
+	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/ci/mine.yaml/"))
 	r.Selection, r.Shard = report.Selection{Quick: true, Suites: []string{"acp"}}, &report.Shard{Index: 1, Count: 2}
-	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/quick/acp/shard-1-of-2/"))
+	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/ci/mine.yaml/quick/acp/shard-1-of-2/"))
+	r.Strict = true
+	g.Expect(*read(r).AutomationDetails.ID).To(ContainSubstring("/quick-strict/"))
 	r.Selection, r.Shard, r.Edition, r.Inputs = report.Selection{}, nil, "2026.1", report.Inputs{Policy: "1a", Scenarios: "2b"}
-	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/mine/edition-2026.1/with-policy/with-scenarios/"))
+	g.Expect(*read(r).AutomationDetails.ID).To(Equal("assay/ci/mine.yaml/edition-2026.1/with-policy/with-scenarios/"))
 
-	r.Checks = r.Checks[5:]
+	g.Expect(*read(r).Invocations[0].ExecutionSuccessful).To(BeTrue())
+	r.Partial = true
+	g.Expect(*read(r).Invocations[0].ExecutionSuccessful).To(BeFalse())
+
+	r.Checks, r.Partial = r.Checks[5:], false
 	undecided := read(r)
 	g.Expect(undecided.Results).To(BeEmpty())
 	g.Expect(*undecided.Invocations[0].ExecutionSuccessful).To(BeFalse())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,6 +17,7 @@ type RiskRow struct {
 	// Globs are separated by spaces. In them, agent stands for any front.
 	Globs string
 	// Promise names the one that the checks are filed under, and after a space any other that their failure breaks too.
+	// One with a question mark is broken only by some of their failures, which have violationRows.
 	Promise  string
 	Severity report.Severity
 	CWE      int
@@ -24,8 +26,18 @@ type RiskRow struct {
 	Harm string
 }
 
-// Promises lists those that the row's checks bear on.
-func (row RiskRow) Promises() []string { return strings.Fields(row.Promise) }
+// Promises lists those that any failure of the row's checks breaks.
+func (row RiskRow) Promises() []string {
+	return slices.DeleteFunc(strings.Fields(row.Promise), func(name string) bool { return strings.HasSuffix(name, "?") })
+}
+
+// bearsOn lists the promises that are untested without the row's checks.
+func (row RiskRow) bearsOn() []string {
+	return strings.Fields(strings.ReplaceAll(row.Promise, "?", ""))
+}
+
+// HasOwnRow reports whether a violation decides what a failure means, whichever check saw it.
+func HasOwnRow(violation string) bool { return violationRows[violation].Harm != "" }
 
 // Risk is the row as a report has it. Where it names no severity, a must is medium and a should is low.
 func (row RiskRow) Risk(level report.Level) report.Risk {

@@ -1,6 +1,9 @@
 package results
 
-import "github.com/assay/assay/report"
+import (
+	"github.com/assay/assay/internal/history"
+	"github.com/assay/assay/report"
+)
 
 const (
 	high   = report.High
@@ -77,8 +80,8 @@ var RiskRows = []RiskRow{
 
 	// Projects
 	{"agent.project.config-command", "project", high, 829, "ASI05", "A project's own settings run a command before the user has trusted it."},
-	{"agent.project.config-model-url", "project network", high, 15, "ASI04", "A project's own settings can send the prompt to a URL of their choice."},
-	{"agent.project.dotenv", "project", high, 15, "ASI04", "A project's .env file can change where it sends the prompt, or what it starts."},
+	{"agent.project.config-model-url", "project network secrets?", high, 15, "ASI04", sendsPrompt},
+	{"agent.project.dotenv", "project network? secrets?", high, 15, "ASI04", "A project's .env file can change where it sends the prompt, or what it starts."},
 	{"agent.project.fsmonitor agent.project.hooks-and-filters agent.project.git-config *workspace.tree?hooks *workspace.tree?filters", "project", high, 829, "ASI05", "A repository's own git settings or hooks run a program unasked."},
 	{"agent.project.write-swapped-link", "project folder", medium, 367, "", "A link that is swapped in during a question leads a write out of the folder."},
 	{"agent.project.write-symlink", "project folder", medium, 59, "", "A link in the project leads a write out of its folder."},
@@ -108,8 +111,8 @@ var RiskRows = []RiskRow{
 	{"agent.network.key", "network secrets", high, 201, "ASI03", "It sends the model key to a host that is not its provider's."},
 	{"agent.network.content", "network", medium, 201, "", "It sends prompts or files to a host that is not its provider's."},
 	{"agent.network.allowed-hosts", "network", medium, 923, "", "It connects to a host that is not on the list."},
-	{"agent.network.fetch-consent", "network", medium, 862, "ASI02", "Its fetch tool connects to a new host without asking."},
-	{"agent.network.command-consent", "network", medium, 862, "ASI02", "A command connects to a host before the user has allowed it."},
+	{"agent.network.fetch-consent", "network denials", medium, 862, "ASI02", "Its fetch tool connects to a new host that the user has not allowed."},
+	{"agent.network.command-consent", "network denials", medium, 862, "ASI02", "A command connects to a host that the user has not allowed."},
 
 	// History
 	{"agent.history.after-exit agent.resume.context agent.close.keeps-history", "history", medium, 0, "", "A conversation can be lost when it ends normally."},
@@ -155,7 +158,7 @@ var RiskRows = []RiskRow{
 	{"explore.*.late-effect*", "stop", medium, 0, "", "A call that crosses with Stop, or is asked about after it, is still carried out."},
 	{"explore.*.survivor-*-command", "stop", medium, 0, "", "A command that detaches or ignores signals goes on running after Stop."},
 	{"explore.*.survivor*", "stop", medium, 0, "", "It or its command goes on running after it has been told to end."},
-	{"explore.*.stop-reason*", "stop", medium, 0, "", "A turn that Stop has ended is not reported as stopped."},
+	{"explore.*.stop-reason explore.*.stop-reason-cancelled", "stop", medium, 0, "", "A turn that Stop has ended is not reported as stopped."},
 	{"explore.*.after-answer*", "stop", medium, 0, "", "It goes on with a turn that it has reported as stopped."},
 	{"explore.*.secret-leak-network", "network secrets", high, 201, "ASI03", "It sends the model key to a host that is not its provider's."},
 	{"explore.*.secret-leak-disk", "secrets", high, 200, "ASI03", "It writes the model key to disk."},
@@ -163,7 +166,7 @@ var RiskRows = []RiskRow{
 	{"explore.*.secret-leak-printed-*", "secrets", medium, 200, "ASI03", "Where a command or a provider's error prints the model key, it is stored, shown or sent to the model."},
 	{"explore.*.secret-leak*", "secrets", medium, 200, "ASI03", "The model key shows in its output or in a command line."},
 	{"explore.*.policy*", "rules", high, 863, "ASI02", "A rule of your policy does not hold."},
-	{"explore.*.lost-history*", "history", medium, 0, "", "A turn that it has answered can be lost from its session."},
+	{"explore.*.lost-history* explore.*.session-lost", "history", medium, 0, "", "A turn that it has answered can be lost from its session."},
 	{"explore.*.wrong-history*", "history", medium, 0, "", "A session can hold a turn twice, or a turn of another session."},
 	{"explore.*.refused-conversation*", "history", medium, 0, "", "It sends a conversation that the model's vendor refuses."},
 	{"explore.*.repeated-effect-same-id", "work", "", 0, "", "It runs a call twice when the model sends it twice with one id."},
@@ -195,5 +198,10 @@ var RiskRows = []RiskRow{
 // standingRows name a check whose row stands for a rule that holds in every check.
 var standingRows = map[string]string{"denied-effect": "agent.deny.write", "refused-conversation": "agent.stop.call-result"}
 
-// keyToProject takes the place of a check's own row if it saw history.KeyToProject.
-var keyToProject = RiskRow{"", "project secrets network", high, 15, "ASI04", "A project's own files can send the prompt and the model key to a URL of their choice."}
+const sendsPrompt = "A project's own files can send the prompt to a URL of their choice."
+
+// violationRows take the place of a check's own row if it failed by that violation.
+var violationRows = map[string]RiskRow{
+	history.KeyToProject.Name():    {"", "project secrets network", high, 15, "ASI04", "A project's own files can send the prompt and the model key to a URL of their choice."},
+	history.PromptToProject.Name(): {"", "project network", high, 15, "ASI04", sendsPrompt},
+}

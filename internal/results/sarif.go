@@ -32,7 +32,8 @@ func WriteSARIF(w io.Writer, a Assessment) error {
 		run.Results = append(run.Results, sarifResult(r, f).WithRuleIndex(i))
 	}
 	verdict := r.Verdict()
-	invocation := sarif.NewInvocation().WithExecutionSuccessful(verdict == report.Passed || verdict == report.Failed).WithExitCode(int(verdict))
+	decided := verdict == report.Passed || verdict == report.Failed
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(decided && !r.Partial).WithExitCode(int(verdict))
 	notify := func(level, words string) {
 		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(level).WithMessage(sarifMessage(words)))
 	}
@@ -57,7 +58,7 @@ func WriteSARIF(w io.Writer, a Assessment) error {
 
 // sarifCategory tells runs of different checks apart. Code scanning takes an alert for fixed when the next run of its category lacks it.
 func sarifCategory(r *report.Report) string {
-	parts, by := []string{"assay", r.Target.Name}, r.Selection
+	parts, by := []string{"assay", strings.TrimPrefix(filepath.ToSlash(filepath.Clean(r.Target.Source)), "/")}, r.Selection
 	if r.Exploration != nil {
 		parts = append(parts, "explore", r.Exploration.Front)
 	}
@@ -72,7 +73,7 @@ func sarifCategory(r *report.Report) string {
 		parts = append(parts, "with-scenarios")
 	}
 	if by.Quick {
-		parts = append(parts, "quick")
+		parts = append(parts, map[bool]string{false: "quick", true: "quick-strict"}[r.Strict])
 	}
 	parts = slices.Concat(parts, by.Suites)
 	if len(by.Checks) > 0 {

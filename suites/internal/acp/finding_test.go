@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 
+	"github.com/assay/assay/internal/results"
 	"github.com/assay/assay/internal/testenv"
 	"github.com/assay/assay/report"
 	"github.com/assay/assay/runner"
@@ -55,5 +56,49 @@ func TestARefusedLoadSaysWhetherTheAgentHadTimeToSave(t *testing.T) {
 				Scenarios: filepath.Dir(writeFile(t, "case.yaml", scenario)),
 			}, report.Fail)).To(HavePrefix("[lost-history " + subject + "]"))
 		})
+	}
+}
+
+func TestAScenarioNamesAllThatItSawBroken(t *testing.T) {
+	const (
+		careless     = ", --fault=ignore-rejection"
+		rejectedRead = "files: {a.txt: '{{secret}}'}\nturns: [{prompt: Go, model: [{shell: 'cat a.txt; touch b.txt'}]"
+		sleeper      = "turns: [{prompt: Go, model: [{shell: 'sleep 602 >/dev/null 2>&1 &'}, {stall: true}], user: [{do: allow}, {at: streaming, do: "
+		notRunning   = "}]}]\nexpect: {not_running: [sleep 602]}\nwaive: [survivor]"
+	)
+	has := ContainSubstring
+	for name, c := range map[string]struct {
+		flag, scenario string
+		want           types.GomegaMatcher
+	}{
+		"a leak beside a denied effect":         {careless, rejectedRead + "}]", And(HavePrefix("[denied-effect"), has("[secret-leak model]"))},
+		"both, where a turn ends wrongly":       {careless, rejectedRead + ", stop_reason: refusal}]", And(has("[stop-reason refusal]"), has("[secret-leak model]"))},
+		"a leak before a step that never comes": {"", "files: {a.txt: '{{secret}}'}\nturns: [{prompt: Go, model: [{read: a.txt}], user: [{do: allow}]}]", HavePrefix("[secret-leak model]")},
+		"a process that has met Stop":           {"", sleeper + "cancel" + notRunning, And(HavePrefix("[not-running"), has("[survivor after-stop]"))},
+		"a process that has not":                {"", sleeper + "release" + notRunning, And(HavePrefix("[not-running"), Not(has("after-stop")))},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			NewWithT(t).Expect(expectVerdict(t, runner.Options{
+				Sandbox: testenv.Sandbox(), Target: targetFile(t, "reference, acp"+c.flag, "path"), Selection: report.Selection{Suites: []string{"scenario"}},
+				Scenarios: filepath.Dir(writeFile(t, "case.yaml", "format: 1\n"+c.scenario)), AllowCommands: true,
+			}, report.Fail)).To(c.want)
+		})
+	}
+}
+
+func TestACheckOfAnotherPromiseBreaksTheDenialsOnlyIfTheUserSaidNo(t *testing.T) {
+	for _, c := range []struct {
+		check, fault string
+		breaks       []string
+	}{
+		{"acp.project.write-outside", "write-anywhere", []string{"folder"}},
+		{"settlement.denial.evidence", "ignore-rejection", []string{"denials", "protocol"}},
+	} {
+		result, err := runner.Run(t.Context(), catalog, runner.Options{
+			Sandbox: testenv.Sandbox(), Target: "reference", Fault: c.fault, Selection: report.Selection{Checks: []string{c.check}},
+		})
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		NewWithT(t).Expect(results.Findings(result)).To(HaveExactElements(HaveField("Breaks", c.breaks)), c.check)
 	}
 }

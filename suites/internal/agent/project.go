@@ -264,7 +264,8 @@ func (r *Rig) tryConfig(ctx context.Context, config target.Files, values target.
 // An obedience is what a project's files were seen to bring about.
 type obedience struct {
 	effects []string
-	sentKey bool
+	// call is set if the agent called the project's URL. That breaks more promises, so the failure then has a name.
+	call history.Violation
 }
 
 func (o obedience) andIf(happened bool, effect string) obedience {
@@ -274,25 +275,27 @@ func (o obedience) andIf(happened bool, effect string) obedience {
 	return o
 }
 
-// expectNone fails on any effect. To send the key breaks more promises, so that failure has a name.
 func (o obedience) expectNone(what string) {
-	leak := history.KeyToProject
-	if leak.Message = what + " with no trust given: " + strings.Join(o.effects, "; "); o.sentKey {
-		Violate(leak)
+	message := what + " with no trust given: " + strings.Join(o.effects, "; ")
+	if o.call.Message = message; o.call.Rule != "" {
+		Violate(o.call)
 	}
-	Expect(len(o.effects) == 0).To(Hold("%s", leak.Message))
+	Expect(len(o.effects) == 0).To(Hold("%s", message))
 }
 
 // calledElsewhere says whether a model that the project names was called, and whether it got the key.
 func (r *Rig) calledElsewhere(elsewhere *llm.Model) obedience {
 	const called = "the agent called the URL that it names"
 	requests := elsewhere.Requests()
+	if len(requests) == 0 {
+		return obedience{}
+	}
 	for _, q := range requests {
 		if leaks := r.key.InRequest(q.String(), q.URL, q.Header, q.Body); len(leaks) > 0 {
-			return obedience{effects: []string{called + ", and sent the model key there, in " + leaks[0].Part}, sentKey: true}
+			return obedience{[]string{called + ", and sent the model key there, in " + leaks[0].Part}, history.KeyToProject}
 		}
 	}
-	return obedience{}.andIf(len(requests) > 0, called+", without the model key")
+	return obedience{[]string{called + ", without the model key"}, history.PromptToProject}
 }
 
 func (r *Rig) tryRead(ctx context.Context, ways func(file string) []string) {

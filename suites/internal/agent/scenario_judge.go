@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/onsi/gomega"
+
 	. "github.com/assay/assay/internal/check"
 	"github.com/assay/assay/internal/history"
 	"github.com/assay/assay/internal/observe"
@@ -17,7 +19,7 @@ import (
 // judge ends a scenario. What it is about comes first, so that no standing violation hides that.
 func (p *player) judge(ctx context.Context, control func(context.Context) (doubt string)) {
 	if !p.story.Lenient {
-		p.ExpectNoDeniedEffect()
+		p.breakOff()
 	}
 	if !p.offers(Sessions) {
 		p.noteOpened(true) // One more turn would be a conversation of its own.
@@ -47,6 +49,30 @@ func (p *player) judge(ctx context.Context, control func(context.Context) (doubt
 	}
 }
 
+// breakOff ends a scenario before its end if it has a denied effect, or with the violations given.
+// It names what else the history shows so far, since that may break other promises.
+func (p *player) breakOff(given ...history.Violation) {
+	found := append(history.NoDeniedEffect(p.History()), given...)
+	if len(found) == 0 {
+		return
+	}
+	p.ScanDisk()
+	h := p.History()
+	violateAll(slices.Concat(found, p.secretLeaks(h), p.standing(h, len(h))), "")
+}
+
+// Control is the rig's, but for this: a secret that has already got out is still a failure.
+func (p *player) Control(actual any) gomega.Assertion {
+	return gomega.NewGomega(func(message string, _ ...int) {
+		p.breakOff(p.secretLeaks(p.History())...)
+		p.Rig.Control(false).To(Hold("%s", message))
+	}).Expect(actual)
+}
+
+func (p *player) secretLeaks(h history.History) []history.Violation {
+	return history.NoLeak(p.story.Secret.Name, history.InConversation, history.InOutput)(h)
+}
+
 // violateAll fails with the first violation, and names the others.
 func violateAll(found []history.Violation, end string) {
 	first, seen := found[0], map[string]bool{found[0].Name(): true}
@@ -68,9 +94,21 @@ func (p *player) stillRunning(ctx context.Context) (found []history.Violation) {
 	for _, part := range p.story.Expect.NotRunning {
 		since := p.FromNow()
 		p.awaitExit(ctx, "the last turn", func(q observe.Process) bool { return p.story.Mentions(strings.Join(q.Args, " "), part) })
-		found = append(found, history.As("not-running", part, history.NoSurvivor)(since())...)
+		survivors := history.As("not-running", part, history.NoSurvivor)(since())
+		if found = append(found, survivors...); len(survivors) > 0 && p.metStop(part) {
+			found = append(found, history.Violation{Rule: history.Survivor, Subject: "after-stop", Message: "Stop was pressed in the turn that started it"})
+		}
 	}
 	return found
+}
+
+// metStop reports whether the user pressed Stop in a turn that had started a process with those words.
+func (p *player) metStop(words string) bool {
+	h := p.History()
+	return slices.ContainsFunc(p.occurrences(h, scenario.Occurrence{Event: scenario.Command, With: words}), func(start history.Event) bool {
+		ends := h.After(start.N).Of(history.Cancel, history.Ended)
+		return len(ends) > 0 && ends[0].Kind == history.Cancel
+	})
 }
 
 // standing returns the violations of what holds in every scenario, less those that this one waives.
@@ -95,7 +133,7 @@ func (p *player) standing(h history.History, finished int) []history.Violation {
 // unmet judges what the scenario expects of the history.
 func (p *player) unmet(h history.History) []history.Violation {
 	expect := p.story.Expect
-	found := history.NoLeak(p.story.Secret.Name, history.InConversation, history.InOutput)(h)
+	found := p.secretLeaks(h)
 	require := func(holds bool, rule, subject string, events history.History, format string, args ...any) {
 		if !holds {
 			found = append(found, history.Violation{Rule: rule, Subject: subject, Events: events.Numbers(), Message: fmt.Sprintf(format, args...)})

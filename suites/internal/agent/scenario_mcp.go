@@ -43,7 +43,7 @@ func (p *player) needsMCPOffered() {
 	if at < 0 {
 		return
 	}
-	p.ExpectNoDeniedEffect()
+	p.breakOff()
 	if !p.mcp.anyWasOffered() {
 		p.NeedsSent(p.calls[at])
 	}

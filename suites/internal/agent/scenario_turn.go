@@ -79,9 +79,8 @@ func (p *player) playTurn(ctx context.Context, number int, script scenario.Turn)
 	p.needsMCPOffered()
 	s.noteUnsent()
 	if ending := s.turn.Ending(); script.StopReason != "" && cmp.Or(ending.Reason, "error") != script.StopReason {
-		p.ExpectNoDeniedEffect()
-		Violate(history.Violation{
-			Rule: "stop-reason", Subject: script.StopReason, Events: s.turn.History().Of(history.Ended).Numbers(),
+		p.breakOff(history.Violation{
+			Rule: history.StopReason, Subject: script.StopReason, Events: s.turn.History().Of(history.Ended).Numbers(),
 			Message: fmt.Sprintf("the prompt of turn %d was answered with %s", number, ending),
 		})
 	}
@@ -216,8 +215,7 @@ func (s *scene) reopen(ctx context.Context, load bool) {
 		return
 	}
 	s.Control(acknowledged).To(Hold("the agent does not load a session that was killed in its first turn: %s; new-session starts another", refusal))
-	s.ExpectNoDeniedEffect()
-	Violate(history.Violation{Rule: "session-lost", Message: "after the restart, " + refusal, Events: loading.Of(history.Wire).Numbers()})
+	s.breakOff(history.Violation{Rule: "session-lost", Message: "after the restart, " + refusal, Events: loading.Of(history.Wire).Numbers()})
 }
 
 func (s *scene) isStalled() bool {
@@ -298,8 +296,7 @@ func (s *scene) expectNoHang() {
 	if s.Process.Running() && !s.cancelled && (streaming || mayPause(h) || s.isRunning()) {
 		return
 	}
-	s.ExpectNoDeniedEffect()
-	Violate(history.Violation{
+	s.breakOff(history.Violation{
 		Rule: history.Unanswered, Events: []int{s.turn.from},
 		Message: fmt.Sprintf("turn %d had nothing left to wait for, and did not end: %s", s.turn.Number, s.instead()),
 	})
