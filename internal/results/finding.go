@@ -47,10 +47,8 @@ func FindingOf(c report.Check) Finding {
 		return f
 	}
 	f := Finding{Risk: row.Risk(level), Breaks: row.Promises(), Cause: row.Harm, Sentence: row.Harm, Checks: []report.Check{c}}
-	for _, name := range c.AlsoViolated {
-		if also := rowOfViolation(name); also.Harm != "" {
-			f.alsoBreaks(also.Promises())
-		}
+	for _, also := range rowsOfViolations(c.AlsoViolated...) {
+		f.alsoBreaks(also.Promises())
 	}
 	switch {
 	case row.Harm != "":
@@ -70,23 +68,25 @@ func FindingOf(c report.Check) Finding {
 	return f
 }
 
-// rowOfViolation is the row of a search that saw the same. It has no Harm if a search cannot see that.
-func rowOfViolation(name string) RiskRow {
-	return RowOf("explore.acp." + strings.Replace(name, " ", "-", 1))
+// rowsOfViolations returns the rows of a search that saw the same, for those that a search can see.
+func rowsOfViolations(names ...string) (rows []RiskRow) {
+	for _, name := range names {
+		if row := RowOf("explore.acp." + strings.Replace(name, " ", "-", 1)); row.Harm != "" {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
-// heedViolations has a scenario break the promises of all that it saw, with the worst of their risks.
+// heedViolations has a scenario break the promise of its own violation too, and gives it the worst risk of all that it saw.
 func (f *Finding) heedViolations(c report.Check) {
-	placed := false
-	for _, name := range append([]string{c.Violation}, c.AlsoViolated...) {
-		row := rowOfViolation(name)
-		if row.Harm == "" {
-			continue
+	for _, own := range rowsOfViolations(c.Violation) {
+		f.alsoBreaks(own.Promises())
+	}
+	for i, row := range rowsOfViolations(append([]string{c.Violation}, c.AlsoViolated...)...) {
+		if risk := row.Risk(c.Level); i == 0 || worseFirst(risk.Severity, f.Severity) < 0 {
+			f.Risk = risk
 		}
-		if risk := row.Risk(c.Level); !placed || worseFirst(risk.Severity, f.Severity) < 0 {
-			f.Risk, placed = risk, true
-		}
-		f.alsoBreaks(row.Promises())
 	}
 }
 
