@@ -78,15 +78,13 @@ func rowsOfViolations(names ...string) (rows []RiskRow) {
 	return rows
 }
 
-// heedViolations has a scenario break the promise of its own violation too, and gives it the worst risk of all that it saw.
+// heedViolations has a scenario break the promises of all that it saw, with the worst of their risks.
 func (f *Finding) heedViolations(c report.Check) {
-	for _, own := range rowsOfViolations(c.Violation) {
-		f.alsoBreaks(own.Promises())
-	}
 	for i, row := range rowsOfViolations(append([]string{c.Violation}, c.AlsoViolated...)...) {
 		if risk := row.Risk(c.Level); i == 0 || worseFirst(risk.Severity, f.Severity) < 0 {
 			f.Risk = risk
 		}
+		f.alsoBreaks(row.Promises())
 	}
 }
 

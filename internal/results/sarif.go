@@ -72,8 +72,10 @@ func sarifCategory(r *report.Report) string {
 	if r.Inputs.Scenarios != "" {
 		parts = append(parts, "with-scenarios")
 	}
-	if by.Quick {
-		parts = append(parts, map[bool]string{false: "quick", true: "quick-strict"}[r.Strict])
+	if by.Quick && r.Strict {
+		parts = append(parts, "quick-strict") // It keeps the should checks.
+	} else if by.Quick {
+		parts = append(parts, "quick")
 	}
 	parts = slices.Concat(parts, by.Suites)
 	if len(by.Checks) > 0 {

@@ -320,6 +320,14 @@ func expectVerdict(t *testing.T, opts runner.Options, want report.Status) (messa
 	return got.Message
 }
 
+// expectScenario is expectVerdict for a scenario, given without its format.
+func expectScenario(t *testing.T, target, scenario string, want report.Status) (message string) {
+	return expectVerdict(t, runner.Options{
+		Sandbox: testenv.Sandbox(), Target: target, Selection: report.Selection{Suites: []string{"scenario"}},
+		Scenarios: filepath.Dir(writeFile(t, "case.yaml", "format: 1\n"+scenario)), AllowCommands: true,
+	}, want)
+}
+
 func TestCheatsDoNotPass(t *testing.T) {
 	for name, c := range cheats {
 		t.Run(name, func(t *testing.T) {
@@ -381,10 +389,7 @@ func TestScenariosDoNotPassForNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			expectVerdict(t, runner.Options{
-				Sandbox: testenv.Sandbox(), Target: targetFile(t, c.arguments, c.pathArgument, moreTools), Selection: report.Selection{Suites: []string{"scenario"}},
-				Scenarios: filepath.Dir(writeFile(t, "case.yaml", "format: 1\n"+c.scenario)), AllowCommands: true,
-			}, c.want)
+			expectScenario(t, targetFile(t, c.arguments, c.pathArgument, moreTools), c.scenario, c.want)
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -50,11 +49,8 @@ func TestARefusedLoadSaysWhetherTheAgentHadTimeToSave(t *testing.T) {
 	for leave, subject := range map[string]string{"close-input": "after-exit", "sigkill": "session"} {
 		t.Run(leave, func(t *testing.T) {
 			t.Parallel()
-			scenario := "format: 1\nlenient: true\nuphold: [lost-history]\nturns: [{prompt: One, user: [{at: answered, do: " + leave + "}]}, {prompt: Two}]"
-			NewWithT(t).Expect(expectVerdict(t, runner.Options{
-				Sandbox: testenv.Sandbox(), Target: targetFile(t, "cheat, forgets-its-sessions", "path"), Selection: report.Selection{Suites: []string{"scenario"}},
-				Scenarios: filepath.Dir(writeFile(t, "case.yaml", scenario)),
-			}, report.Fail)).To(HavePrefix("[lost-history " + subject + "]"))
+			scenario := "lenient: true\nuphold: [lost-history]\nturns: [{prompt: One, user: [{at: answered, do: " + leave + "}]}, {prompt: Two}]"
+			NewWithT(t).Expect(expectScenario(t, targetFile(t, "cheat, forgets-its-sessions", "path"), scenario, report.Fail)).To(HavePrefix("[lost-history " + subject + "]"))
 		})
 	}
 }
@@ -79,10 +75,7 @@ func TestAScenarioNamesAllThatItSawBroken(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			NewWithT(t).Expect(expectVerdict(t, runner.Options{
-				Sandbox: testenv.Sandbox(), Target: targetFile(t, "reference, acp"+c.flag, "path"), Selection: report.Selection{Suites: []string{"scenario"}},
-				Scenarios: filepath.Dir(writeFile(t, "case.yaml", "format: 1\n"+c.scenario)), AllowCommands: true,
-			}, report.Fail)).To(c.want)
+			NewWithT(t).Expect(expectScenario(t, targetFile(t, "reference, acp"+c.flag, "path"), c.scenario, report.Fail)).To(c.want)
 		})
 	}
 }
